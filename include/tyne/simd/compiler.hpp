@@ -1,0 +1,24 @@
+// What the kernels ask of the compiler.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+// Also keeps a helper from becoming a symbol that two instruction sets would share.
+#define TYNE_INLINE [[gnu::always_inline]] inline
+#define TYNE_INLINE_LAMBDA __attribute__((always_inline))
+
+// For loops over arrays of vectors, which live in registers only when every index is a constant.
+#define TYNE_UNROLL _Pragma("GCC unroll 32")
+
+namespace tyne::simd {
+
+/// Calls `body` with 0 to Count - 1 as constants, for where an index is a template argument.
+template <int Count>
+TYNE_INLINE void unroll(auto&& body) {
+  [&]<int... Index>(std::integer_sequence<int, Index...>) TYNE_INLINE_LAMBDA {
+    (body(std::integral_constant<int, Index>{}), ...);
+  }(std::make_integer_sequence<int, Count>{});
+}
+
+}  // namespace tyne::simd

@@ -1,0 +1,24 @@
+// The best target that the compiler's flags allow.
+#pragma once
+
+#if defined(__AVX512VNNI__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#include "tyne/simd/avx512_vnni.hpp"
+#define TYNE_NATIVE_TARGET Avx512Vnni
+#elif defined(__AVX2__) && defined(__FMA__)
+#include "tyne/simd/avx2.hpp"
+#define TYNE_NATIVE_TARGET Avx2
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
+#include "tyne/simd/neon_dot.hpp"
+#define TYNE_NATIVE_TARGET NeonDot
+#else
+#include "tyne/simd/portable.hpp"
+#define TYNE_NATIVE_TARGET Portable
+#endif
+
+namespace tyne::simd {
+
+using Native = TYNE_NATIVE_TARGET;
+
+}  // namespace tyne::simd
+
+#undef TYNE_NATIVE_TARGET

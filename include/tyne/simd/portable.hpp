@@ -1,0 +1,203 @@
+// The primitives in plain C++. They define what every other target must compute.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+#include "tyne/simd/compiler.hpp"
+#include "tyne/simd/fixed_point.hpp"
+#include "tyne/simd/target.hpp"
+
+namespace tyne::simd {
+
+/// A vector as an array, in loops that compilers vectorise where they can.
+template <class E, int Count>
+struct Lanes {
+  std::array<E, Count> lane;
+
+  Lanes() = default;
+  TYNE_INLINE explicit Lanes(E value) : Lanes(from([=](int) { return value; })) {}
+
+  TYNE_INLINE static Lanes from(std::invocable<int> auto&& value_of) {
+    Lanes result;
+    TYNE_UNROLL
+    for (int i = 0; i < Count; ++i) result.lane[i] = static_cast<E>(value_of(i));
+    return result;
+  }
+
+  TYNE_INLINE E operator[](int i) const { return lane[i]; }
+  TYNE_INLINE Lanes operator+(const Lanes& other) const {
+    return from([&](int i) { return lane[i] + other[i]; });
+  }
+  TYNE_INLINE Lanes operator-(const Lanes& other) const {
+    return from([&](int i) { return lane[i] - other[i]; });
+  }
+  TYNE_INLINE Lanes operator*(const Lanes& other) const {
+    return from([&](int i) { return lane[i] * other[i]; });
+  }
+  TYNE_INLINE Lanes operator/(const Lanes& other) const {
+    return from([&](int i) { return lane[i] / other[i]; });
+  }
+  TYNE_INLINE Lanes operator^(const Lanes& other) const {
+    return from([&](int i) { return lane[i] ^ other[i]; });
+  }
+  TYNE_INLINE Lanes operator<<(int bits) const {
+    return from([&](int i) { return lane[i] << bits; });
+  }
+};
+
+struct Portable {
+  static constexpr Traits traits{
+      .name = "portable", .lanes = 4, .accumulators = 4, .tile_vectors = 2, .operand = DotOperand::int8};
+
+  template <class E>
+  using Vector = Lanes<E, traits.vector_bytes() / sizeof(E)>;
+  using Floats = Vector<float>;
+  using Ints = Vector<std::int32_t>;
+  using Bytes = Vector<std::uint8_t>;
+
+  /// Reads `count` elements at any alignment; the other lanes are zero.
+  template <class E>
+  TYNE_INLINE static Vector<E> load(const E* from, int count = traits.vector_bytes() / sizeof(E)) {
+    Vector<E> vector{};
+    std::memcpy(vector.lane.data(), from, count * sizeof(E));
+    return vector;
+  }
+
+  /// Writes the first `count` lanes at any alignment.
+  template <class E, int Count>
+  TYNE_INLINE static void store(E* to, const Lanes<E, Count>& vector, int count = Count) {
+    std::memcpy(to, vector.lane.data(), count * sizeof(E));
+  }
+
+  /// Copies at most a vector.
+  TYNE_INLINE static void copy(std::uint8_t* to, const std::uint8_t* from, int count) { std::memcpy(to, from, count); }
+
+  /// Writes `Quarters` quarters of the vector, starting with quarter `First`.
+  template <int First, int Quarters>
+  TYNE_INLINE static void store_quarters(std::uint8_t* to, const Bytes& bytes) {
+    std::memcpy(to, &bytes.lane[std::size_t{First} * traits.lanes], std::size_t{Quarters} * traits.lanes);
+  }
+
+  /// Repeats the 32-bit word at `from` in every lane.
+  template <Lane E>
+  TYNE_INLINE static Vector<E> broadcast(const E* from) {
+    return Vector<E>::from([&](int i) { return from[i % (4 / sizeof(E))]; });
+  }
+
+  TYNE_INLINE static Floats multiply_add(const Floats& sum, const Floats& a, const Floats& weights) {
+    return sum + a * weights;
+  }
+
+  /// Adds to each lane the dot product of that word's operands and weights. The sum wraps.
+  TYNE_INLINE static Ints multiply_add(const Ints& sum, const Bytes& operands, const Bytes& weights) {
+    return Ints::from([&](int i) TYNE_INLINE_LAMBDA {
+      auto total = static_cast<std::uint32_t>(sum[i]);
+      TYNE_UNROLL
+      for (int k = 4 * i; k < 4 * i + 4; ++k) {
+        total += static_cast<std::int8_t>(operands[k]) * static_cast<std::int8_t>(weights[k]);
+      }
+      return total;
+    });
+  }
+
+  /// Four consecutive words, in whatever form `multiply_add_word` reads fastest.
+  template <Lane E>
+  TYNE_INLINE static const E* load_quad(const E* from) {
+    return from;
+  }
+
+  /// `multiply_add` with one word of the quad in every lane.
+  template <int Word, class Sum, Lane E>
+  TYNE_INLINE static Sum multiply_add_word(const Sum& sum, const E* quad, const Vector<E>& weights) {
+    return multiply_add(sum, broadcast(quad + Word * (4 / sizeof(E))), weights);
+  }
+
+  /// As `std::max` and `std::min`: a NaN in `b` is ignored, a NaN in `a` stays.
+  template <class V>
+  TYNE_INLINE static V max(const V& a, const V& b) {
+    return V::from([&](int i) { return a[i] < b[i] ? b[i] : a[i]; });
+  }
+  template <class V>
+  TYNE_INLINE static V min(const V& a, const V& b) {
+    return V::from([&](int i) { return b[i] < a[i] ? b[i] : a[i]; });
+  }
+  template <class V>
+  TYNE_INLINE static V clamp(const V& value, const V& low, const V& high) {
+    return min(max(value, low), high);
+  }
+
+  TYNE_INLINE static Floats exp(const Floats& x) {
+    return Floats::from([&](int i) { return std::exp(x[i]); });
+  }
+  TYNE_INLINE static Floats to_floats(const Ints& ints) {
+    return Floats::from([&](int i) { return ints[i]; });
+  }
+  /// Rounds towards zero. Every lane must fit.
+  TYNE_INLINE static Ints truncate(const Floats& floats) {
+    return Ints::from([&](int i) { return floats[i]; });
+  }
+
+  /// Zero-extends the bytes, in order.
+  TYNE_INLINE static std::array<Ints, 4> widen(const Bytes& bytes) {
+    std::array<Ints, 4> ints;
+    TYNE_UNROLL
+    for (int q = 0; q < 4; ++q) ints[q] = Ints::from([&](int i) { return bytes[q * traits.lanes + i]; });
+    return ints;
+  }
+
+  /// Adds a zero point of 0 to 255 and saturates to unsigned bytes, in order.
+  TYNE_INLINE static Bytes narrow(const std::array<Ints, 4>& ints, int zero_point) {
+    return Bytes::from([&](int i) {
+      return std::clamp(ints[i / traits.lanes][i % traits.lanes], -zero_point, 255 - zero_point) + zero_point;
+    });
+  }
+
+  /// Widens the bytes to dot operands, in order.
+  TYNE_INLINE static std::array<Bytes, 1> to_operands(const Bytes& bytes) { return {bytes}; }
+
+  /// Word `i` of the result holds byte `i` of every row, as dot operands.
+  TYNE_INLINE static std::array<Bytes, 4> interleave(const std::array<Bytes, 4>& rows) {
+    std::array<Bytes, 4> words;
+    TYNE_UNROLL
+    for (int q = 0; q < 4; ++q) words[q] = Bytes::from([&](int i) { return rows[i % 4][q * traits.lanes + i / 4]; });
+    return words;
+  }
+
+  /// Replaces each byte by its entry in a table of 256.
+  TYNE_INLINE static Bytes lookup(const Bytes& bytes, const std::uint8_t* table) {
+    return Bytes::from([&](int i) { return table[bytes[i]]; });
+  }
+
+  /// A `Multiplier` per lane: `apply(amplify(x))` is `rescale(x, multiplier)`.
+  class Rescale {
+   public:
+    Rescale() = default;
+    TYNE_INLINE Rescale(const Ints& mantissa, const Ints& exponent) : mantissa_(mantissa), exponent_(exponent) {}
+
+    /// May be skipped when every exponent is negative. A target may saturate early here, but a
+    /// result that fits 16 bits is exact, and so is any result of |x| < 2^30 with exponent 0.
+    [[nodiscard]] TYNE_INLINE Ints amplify(const Ints& x) const {
+      return Ints::from([&](int i) { return shift_left_saturating(x[i], std::max(exponent_[i], 0)); });
+    }
+
+    [[nodiscard]] TYNE_INLINE Ints apply(const Ints& x) const {
+      return Ints::from(
+          [&](int i) { return shift_right_rounding(multiply_q31(x[i], mantissa_[i]), std::max(-exponent_[i], 0)); });
+    }
+
+    /// A cheaper `apply` for a ReLU: where the true result is not positive, neither is this one.
+    [[nodiscard]] TYNE_INLINE Ints apply_rectified(const Ints& x) const { return apply(x); }
+
+   private:
+    Ints mantissa_;
+    Ints exponent_;
+  };
+};
+
+}  // namespace tyne::simd

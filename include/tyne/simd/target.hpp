@@ -1,0 +1,55 @@
+// A target is an instruction set's handful of primitives. simd::Portable documents each of them.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace tyne::simd {
+
+/// The activations that a target's integer dot product takes. Weights are signed and as wide.
+enum class DotOperand : std::uint8_t { int8, uint8, int16 };
+
+/// A target as plain data, so that planning and packing need none of its instructions.
+struct Traits {
+  std::string_view name;
+  int lanes;         ///< 32-bit words in a vector
+  int accumulators;  ///< vectors that a tile can keep in registers
+  int tile_vectors;  ///< the width of the fastest tile
+  DotOperand operand;
+
+  [[nodiscard]] constexpr int vector_bytes() const { return 4 * lanes; }
+  [[nodiscard]] constexpr int operand_bytes() const { return operand == DotOperand::int16 ? 2 : 1; }
+};
+
+template <class T>
+concept Target = requires(typename T::Floats floats, typename T::Ints ints, typename T::Bytes bytes,
+                          typename T::Rescale rescale, const std::uint8_t* memory) {
+  { T::traits } -> std::convertible_to<Traits>;
+  { T::multiply_add(floats, floats, floats) } -> std::same_as<typename T::Floats>;
+  { T::multiply_add(ints, bytes, bytes) } -> std::same_as<typename T::Ints>;
+  { T::load(memory) } -> std::same_as<typename T::Bytes>;
+  { T::load(memory, 1) } -> std::same_as<typename T::Bytes>;
+  { T::broadcast(memory) } -> std::same_as<typename T::Bytes>;
+  { T::lookup(bytes, memory) } -> std::same_as<typename T::Bytes>;
+  { T::narrow(T::widen(bytes), 0) } -> std::same_as<typename T::Bytes>;
+  { rescale.apply(rescale.amplify(ints)) } -> std::same_as<typename T::Ints>;
+};
+
+/// What kernels read and write: floats, or the bytes of either 8-bit type.
+template <class E>
+concept Lane = std::same_as<E, float> || std::same_as<E, std::uint8_t>;
+
+template <Target T, Lane E>
+using Vector = std::conditional_t<std::same_as<E, float>, typename T::Floats, typename T::Bytes>;
+
+template <Target T, Lane E>
+inline constexpr int width = T::traits.vector_bytes() / static_cast<int>(sizeof(E));
+
+/// As many 32-bit values as a vector has bytes.
+template <Target T>
+using Widened = std::array<typename T::Ints, 4>;
+
+}  // namespace tyne::simd

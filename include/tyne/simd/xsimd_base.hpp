@@ -1,0 +1,96 @@
+// The primitives that xsimd supplies for every instruction set with vectors.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <xsimd/xsimd.hpp>
+
+#include "tyne/simd/compiler.hpp"
+#include "tyne/simd/target.hpp"
+
+namespace tyne::simd {
+
+/// `Self` is the target. It hides whichever of these its instructions do better.
+template <class Self, class Architecture>
+struct XsimdBase {
+  template <class E>
+  using Vector = xsimd::batch<E, Architecture>;
+  using Floats = Vector<float>;
+  using Ints = Vector<std::int32_t>;
+  using Bytes = Vector<std::uint8_t>;
+
+  template <class E>
+  TYNE_INLINE static Vector<E> load(const E* from) {
+    return Vector<E>::load_unaligned(from);
+  }
+
+  template <class E>
+  TYNE_INLINE static Vector<E> load(const E* from, int count) {
+    std::array<E, Vector<E>::size> lanes{};
+    copy_short(lanes.data(), from, count * sizeof(E));
+    return load(lanes.data());
+  }
+
+  template <class E>
+  TYNE_INLINE static void store(E* to, Vector<E> vector) {
+    vector.store_unaligned(to);
+  }
+
+  template <class E>
+  TYNE_INLINE static void store(E* to, Vector<E> vector, int count) {
+    std::array<E, Vector<E>::size> lanes;
+    store(lanes.data(), vector);
+    copy_short(to, lanes.data(), count * sizeof(E));
+  }
+
+  TYNE_INLINE static void copy(std::uint8_t* to, const std::uint8_t* from, int count) { copy_short(to, from, count); }
+
+  TYNE_INLINE static Floats broadcast(const float* from) { return Floats(*from); }
+
+  TYNE_INLINE static Floats multiply_add(Floats sum, Floats a, Floats weights) { return xsimd::fma(a, weights, sum); }
+
+  template <class E>
+  TYNE_INLINE static Vector<E> max(Vector<E> a, Vector<E> b) {
+    return xsimd::max(a, b);
+  }
+  template <class E>
+  TYNE_INLINE static Vector<E> min(Vector<E> a, Vector<E> b) {
+    return xsimd::min(a, b);
+  }
+  // What xsimd's own do with a NaN depends on its version and on the instruction set.
+  TYNE_INLINE static Floats max(Floats a, Floats b) { return xsimd::select(a < b, b, a); }
+  TYNE_INLINE static Floats min(Floats a, Floats b) { return xsimd::select(b < a, b, a); }
+
+  template <class E>
+  TYNE_INLINE static Vector<E> clamp(Vector<E> value, Vector<E> low, Vector<E> high) {
+    return Self::min(Self::max(value, low), high);
+  }
+
+  [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
+  TYNE_INLINE static Floats to_floats(Ints ints) { return xsimd::to_float(ints); }
+  TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }
+
+ protected:
+  TYNE_INLINE static std::int32_t word_at(const std::uint8_t* from) {
+    std::int32_t word = 0;
+    std::memcpy(&word, from, sizeof word);
+    return word;
+  }
+
+ private:
+  /// Copies at most a vector as two overlapping pieces, which is quicker than a call.
+  template <std::size_t Piece = Bytes::size / 2>
+  TYNE_INLINE static void copy_short(void* to, const void* from, std::size_t bytes) {
+    if (bytes >= Piece) {
+      const std::size_t last = bytes - Piece;
+      std::memcpy(to, from, Piece);
+      std::memcpy(static_cast<std::byte*>(to) + last, static_cast<const std::byte*>(from) + last, Piece);
+    } else if constexpr (Piece > 1) {
+      copy_short<Piece / 2>(to, from, bytes);
+    }
+  }
+};
+
+}  // namespace tyne::simd

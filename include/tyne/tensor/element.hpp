@@ -1,0 +1,67 @@
+// The element types of typed tensors.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "tyne/tensor/data_type.hpp"
+#include "tyne/tensor/quantization.hpp"
+
+namespace tyne {
+
+/// A code whose type holds its scale and zero point. It does not convert to or from integers.
+template <Code C, float Scale, int ZeroPoint = 0>
+  requires(Scale > 0 && code_range(data_type_of<C>).clamp(ZeroPoint) == ZeroPoint)
+struct Quantized {
+  static constexpr Quantization quantization{Scale, ZeroPoint};
+
+  C code;
+
+  static constexpr Quantized from(float real) {
+    return {static_cast<C>(quantize(real, quantization, code_range(data_type_of<C>)))};
+  }
+  constexpr explicit operator float() const { return dequantize(code, quantization); }
+  friend constexpr bool operator==(Quantized, Quantized) = default;
+};
+
+template <float Scale, int ZeroPoint = 0>
+using QInt8 = Quantized<std::int8_t, Scale, ZeroPoint>;
+template <float Scale, int ZeroPoint = 0>
+using QUInt8 = Quantized<std::uint8_t, Scale, ZeroPoint>;
+template <float Scale, int ZeroPoint = 0>
+using QInt16 = Quantized<std::int16_t, Scale, ZeroPoint>;
+
+/// A code whose scale depends on its index along `Axis`. `Scales` is a constexpr array of floats.
+template <Code C, const auto& Scales, int Axis = 0, int ZeroPoint = 0>
+  requires std::convertible_to<decltype(Scales), std::span<const float>>
+struct PerAxis {
+  static constexpr Quantization quantization{.zero_point = ZeroPoint, .scales = Scales, .axis = Axis};
+
+  C code;
+
+  friend constexpr bool operator==(PerAxis, PerAxis) = default;
+};
+
+template <class E>
+concept QuantizedElement = Code<decltype(E::code)> && std::same_as<decltype(E::quantization), const Quantization>;
+
+template <class E>
+concept Element = Storage<E> || QuantizedElement<E>;
+
+template <Element E>
+inline constexpr DataType element_type = [] {
+  if constexpr (Storage<E>) {
+    return data_type_of<E>;
+  } else {
+    return data_type_of<decltype(E::code)>;
+  }
+}();
+
+template <Element E>
+inline constexpr Quantization element_quantization{};
+template <QuantizedElement E>
+inline constexpr Quantization element_quantization<E> = E::quantization;
+
+}  // namespace tyne

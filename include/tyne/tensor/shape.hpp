@@ -1,0 +1,58 @@
+// A tensor's extents as a value, outermost first.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+
+#include "tyne/tensor/result.hpp"
+
+namespace tyne {
+
+inline constexpr int max_rank = 6;
+
+struct Shape {
+  // Public, so that a shape can be a template argument. Extents past the rank are zero.
+  int rank = 0;
+  std::array<int, max_rank> extents{};
+
+  constexpr Shape() = default;
+  constexpr Shape(std::initializer_list<int> list) {
+    for (const int extent : list) push_back(extent);
+  }
+
+  constexpr void push_back(int extent) {
+    expects(rank < max_rank);
+    extents[rank++] = extent;
+  }
+
+  constexpr int& operator[](int axis) { return extents[axis]; }
+  constexpr int operator[](int axis) const { return extents[axis]; }
+  [[nodiscard]] constexpr int back() const { return extents[rank - 1]; }
+  [[nodiscard]] constexpr const int* begin() const { return extents.data(); }
+  [[nodiscard]] constexpr const int* end() const { return extents.data() + rank; }
+
+  /// The product of the extents from axis `first` up to, but without, `last`.
+  [[nodiscard]] constexpr std::ptrdiff_t product(int first, int last) const {
+    std::ptrdiff_t result = 1;
+    for (int axis = first; axis < last; ++axis) result *= extents[axis];
+    return result;
+  }
+  [[nodiscard]] constexpr std::ptrdiff_t size() const { return product(0, rank); }
+  /// Elements between neighbours along `axis`. Tensors are dense and row-major.
+  [[nodiscard]] constexpr std::ptrdiff_t stride(int axis) const { return product(axis + 1, rank); }
+
+  friend constexpr bool operator==(const Shape&, const Shape&) = default;
+};
+
+constexpr void append_text(std::string& text, const Shape& shape) {
+  text += '[';
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    if (axis > 0) text += ',';
+    append_text(text, shape[axis]);
+  }
+  text += ']';
+}
+
+}  // namespace tyne

@@ -1,0 +1,122 @@
+// Tensors whose element type and rank are known to the compiler. All are dense and row-major.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+#include "tyne/tensor/element.hpp"
+#include "tyne/tensor/extents.hpp"
+#include "tyne/tensor/tensor_info.hpp"
+
+namespace tyne {
+
+/// Someone else's elements, seen with a shape. `E` is const for a read-only view.
+template <class E, int... Dims>
+  requires Element<std::remove_const_t<E>> && ValidDims<Dims...>
+class TensorView {
+ public:
+  using value_type = std::remove_const_t<E>;
+
+  constexpr TensorView(E* data, Extents<Dims...> extents) : data_(data), extents_(extents) {}
+  constexpr explicit TensorView(E* data, std::integral auto... dynamic_extents)
+      : data_(data), extents_(dynamic_extents...) {}
+
+  constexpr operator TensorView<const E, Dims...>() const
+    requires(!std::is_const_v<E>)
+  {
+    return {data_, extents_};
+  }
+
+  [[nodiscard]] constexpr Shape shape() const { return extents_.shape(); }
+  [[nodiscard]] constexpr E* data() const { return data_; }
+  [[nodiscard]] constexpr E* begin() const { return data_; }
+  [[nodiscard]] constexpr E* end() const { return data_ + shape().size(); }
+  constexpr E& operator()(std::integral auto... index) const { return data_[extents_.offset(index...)]; }
+
+ private:
+  E* data_;
+  [[no_unique_address]] Extents<Dims...> extents_;
+};
+
+/// Owns its elements. With constant extents it is an aggregate, like std::array, and can sit in flash.
+template <Element E, int... Dims>
+  requires ValidDims<Dims...>
+struct Tensor {
+  using value_type = E;
+
+  std::array<E, (std::size_t{1} * ... * Dims)> values;
+
+  [[nodiscard]] static constexpr Shape shape() { return {Dims...}; }
+  [[nodiscard]] constexpr auto view() { return TensorView<E, Dims...>(data()); }
+  [[nodiscard]] constexpr auto view() const { return TensorView<const E, Dims...>(data()); }
+  constexpr operator TensorView<const E, Dims...>() const { return view(); }
+  [[nodiscard]] constexpr E* data() { return values.data(); }
+  [[nodiscard]] constexpr const E* data() const { return values.data(); }
+  [[nodiscard]] constexpr E* begin() { return data(); }
+  [[nodiscard]] constexpr const E* begin() const { return data(); }
+  [[nodiscard]] constexpr E* end() { return view().end(); }
+  [[nodiscard]] constexpr const E* end() const { return view().end(); }
+  constexpr E& operator()(std::integral auto... index) { return view()(index...); }
+  constexpr const E& operator()(std::integral auto... index) const { return view()(index...); }
+
+  friend constexpr bool operator==(const Tensor&, const Tensor&) = default;
+};
+
+/// With a dynamic extent the elements are on the heap, and start as zeros.
+template <Element E, int... Dims>
+  requires ValidDims<Dims...> && (!ConstantDims<Dims...>)
+struct Tensor<E, Dims...> {
+  using value_type = E;
+
+  explicit Tensor(std::integral auto... dynamic_extents) : extents_(dynamic_extents...), values_(allocate()) {}
+  Tensor(const Tensor& other) : extents_(other.extents_), values_(allocate()) {
+    std::copy(other.begin(), other.end(), begin());
+  }
+  Tensor(Tensor&&) noexcept = default;
+  Tensor& operator=(const Tensor& other) {
+    if (this != &other) *this = Tensor(other);
+    return *this;
+  }
+  Tensor& operator=(Tensor&&) noexcept = default;
+  ~Tensor() = default;
+
+  [[nodiscard]] Shape shape() const { return extents_.shape(); }
+  [[nodiscard]] auto view() { return TensorView<E, Dims...>(data(), extents_); }
+  [[nodiscard]] auto view() const { return TensorView<const E, Dims...>(data(), extents_); }
+  operator TensorView<const E, Dims...>() const { return view(); }
+  [[nodiscard]] E* data() { return values_.get(); }
+  [[nodiscard]] const E* data() const { return values_.get(); }
+  [[nodiscard]] E* begin() { return data(); }
+  [[nodiscard]] const E* begin() const { return data(); }
+  [[nodiscard]] E* end() { return view().end(); }
+  [[nodiscard]] const E* end() const { return view().end(); }
+  E& operator()(std::integral auto... index) { return view()(index...); }
+  const E& operator()(std::integral auto... index) const { return view()(index...); }
+
+ private:
+  // Not a std::vector, which has no contiguous form for bool.
+  using Buffer = std::unique_ptr<E[]>;  // NOLINT(*-avoid-c-arrays)
+
+  [[nodiscard]] Buffer allocate() const { return Buffer(new E[static_cast<std::size_t>(shape().size())]{}); }
+
+  Extents<Dims...> extents_;
+  Buffer values_;
+};
+
+/// A Tensor or a TensorView.
+template <class T>
+concept TypedTensor = Element<typename T::value_type> && requires(const T& tensor) {
+  { tensor.shape() } -> std::same_as<Shape>;
+  { tensor.data() } -> std::convertible_to<const typename T::value_type*>;
+};
+
+template <Element E>
+constexpr TensorInfo info_of(const Shape& shape) {
+  return {element_type<E>, shape, element_quantization<E>};
+}
+
+}  // namespace tyne
