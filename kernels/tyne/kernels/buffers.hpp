@@ -1,0 +1,66 @@
+// The memory that a kernel works on, and vector access that stays inside it.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+#include "tyne/simd/compiler.hpp"
+#include "tyne/simd/target.hpp"
+
+namespace tyne::kernels {
+
+/// Of packed data, scratch and arena tensors: a cache line, and the widest vector.
+inline constexpr std::size_t alignment = 64;
+
+template <std::integral Number>
+TYNE_INLINE constexpr Number divide_up(Number value, std::type_identity_t<Number> divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+template <std::integral Number>
+TYNE_INLINE constexpr Number round_up(Number value, std::type_identity_t<Number> multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+struct Buffers {
+  const void* const* inputs;
+  void* output;
+  const std::byte* packed;  ///< written once, before the first run
+  std::byte* scratch;       ///< holds nothing between runs
+
+  template <class E>
+  [[nodiscard]] TYNE_INLINE const E* in(int index = 0) const {
+    return static_cast<const E*>(inputs[index]);
+  }
+  template <class E>
+  [[nodiscard]] TYNE_INLINE E* out() const {
+    return static_cast<E*>(output);
+  }
+};
+
+/// The memory that a kernel needs beside its tensors.
+struct Needs {
+  std::size_t packed_bytes = 0;
+  std::size_t scratch_bytes = 0;
+};
+
+/// Loads a whole vector, or what is left of it before `end`.
+template <simd::Target T, simd::Lane E>
+TYNE_INLINE simd::Vector<T, E> load_before(const E* from, const E* end) {
+  if (end - from >= simd::width<T, E>) [[likely]]
+    return T::load(from);
+  return T::load(from, static_cast<int>(end - from));
+}
+
+/// Stores a whole vector, or what fits before `end`. A kernel that writes its output in order can
+/// so let a ragged row run over into the next, and needs a partial store only once.
+template <simd::Target T, simd::Lane E>
+TYNE_INLINE void store_before(E* to, const simd::Vector<T, E>& vector, const E* end) {
+  if (end - to >= simd::width<T, E>) [[likely]] {
+    T::store(to, vector);
+  } else {
+    T::store(to, vector, static_cast<int>(end - to));
+  }
+}
+
+}  // namespace tyne::kernels

@@ -1,0 +1,142 @@
+// Turns a tile's sums into output: rescale, clamp, store.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "tyne/kernels/coding.hpp"
+#include "tyne/kernels/conv/plan.hpp"
+
+namespace tyne::kernels {
+
+template <simd::Target T, simd::Lane E, int Vectors>
+class Epilogue;
+
+template <simd::Target T, int Vectors>
+class Epilogue<T, float, Vectors> {
+ public:
+  using Scalar = float;
+  using Sum = typename T::Floats;
+  static constexpr int packed_arrays = 0;
+
+  TYNE_INLINE Epilogue(const PanelHeader& panel, const float* /*packed*/, Bounds bounds)
+      : coder_(bounds), last_lanes_(panel.columns - (Vectors - 1) * lanes) {}
+
+  /// `sums` holds the tile row by row.
+  template <std::size_t Count>
+  TYNE_INLINE void store(const std::array<Sum, Count>& sums, float* output, const Position* positions) const {
+    const bool is_whole = last_lanes_ == lanes;
+    TYNE_UNROLL
+    for (std::size_t row = 0; row < Count / Vectors; ++row) {
+      float* const to = output + positions[row].output;
+      TYNE_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        const Sum values = coder_.encode(sums[row * Vectors + v]);
+        if (v + 1 < Vectors || is_whole) [[likely]] {
+          T::store(to + v * lanes, values);
+        } else {
+          T::store(to + v * lanes, values, last_lanes_);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr int lanes = T::traits.lanes;
+
+  Coder<T, float> coder_;
+  int last_lanes_;
+};
+
+template <simd::Target T, int Vectors>
+class Epilogue<T, std::uint8_t, Vectors> {
+ public:
+  using Scalar = std::int32_t;
+  using Sum = typename T::Ints;
+  static constexpr int packed_arrays = 2;
+
+  TYNE_INLINE Epilogue(const PanelHeader& panel, const std::int32_t* packed, Codes codes)
+      : coder_(codes),
+        columns_(panel.columns),
+        amplifies_(panel.amplifies),
+        rectifies_(codes.low >= codes.zero_point && !panel.amplifies) {
+    TYNE_UNROLL
+    for (std::ptrdiff_t v = 0; v < Vectors; ++v) {
+      rescales_[v] = {T::load(packed + v * lanes), T::load(packed + (Vectors + v) * lanes)};
+    }
+  }
+
+  template <std::size_t Count>
+  TYNE_INLINE void store(std::array<Sum, Count>& sums, std::uint8_t* output, const Position* positions) const {
+    std::array<Bytes, divide_up(Count, 4)> codes;
+    if (rectifies_) {
+      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); });
+    } else {
+      if (amplifies_) [[unlikely]] {
+        TYNE_UNROLL
+        for (std::size_t i = 0; i < Count; ++i) sums[i] = rescales_[i % Vectors].amplify(sums[i]);
+      }
+      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply(x); });
+    }
+    if (columns_ == Vectors * lanes) [[likely]] {
+      store_whole<Count>(codes, output, positions);
+    } else {
+      store_ragged(codes, Count / Vectors, output, positions);
+    }
+  }
+
+ private:
+  using Bytes = typename T::Bytes;
+  using Rescale = typename T::Rescale;
+  static constexpr int lanes = T::traits.lanes;
+
+  /// Four sums fill a vector of bytes, whichever rows they belong to.
+  template <std::size_t Groups, std::size_t Count>
+  TYNE_INLINE void encode(std::array<Bytes, Groups>& codes, const std::array<Sum, Count>& sums, auto rescale) const {
+    TYNE_UNROLL
+    for (std::size_t group = 0; group < Groups; ++group) {
+      simd::Widened<T> steps;
+      TYNE_UNROLL
+      for (std::size_t q = 0; q < 4; ++q) {
+        const std::size_t i = 4 * group + q;
+        steps[q] = i < Count ? rescale(rescales_[i % Vectors], sums[i]) : steps[0];
+      }
+      codes[group] = coder_.encode(steps);
+    }
+  }
+
+  template <int Count, std::size_t Groups>
+  TYNE_INLINE static void store_whole(const std::array<Bytes, Groups>& codes, std::uint8_t* output,
+                                      const Position* positions) {
+    constexpr int quarters = Vectors < 4 ? Vectors : 4;
+    simd::unroll<Count / quarters>([&](auto piece) TYNE_INLINE_LAMBDA {
+      constexpr int i = piece * quarters;
+      T::template store_quarters<i % 4, quarters>(output + positions[i / Vectors].output + i % Vectors * lanes,
+                                                  codes[i / 4]);
+    });
+  }
+
+  template <std::size_t Groups>
+  TYNE_INLINE void store_ragged(const std::array<Bytes, Groups>& codes, std::size_t rows, std::uint8_t* output,
+                                const Position* positions) const {
+    constexpr int width = simd::width<T, std::uint8_t>;
+    std::array<std::uint8_t, Groups * width> tile;
+    TYNE_UNROLL
+    for (std::size_t group = 0; group < Groups; ++group) T::store(&tile[group * width], codes[group]);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns_; column += width) {
+        T::copy(output + positions[row].output + column, &tile[row * Vectors * lanes + column],
+                columns_ - column < width ? columns_ - column : width);
+      }
+    }
+  }
+
+  std::array<Rescale, Vectors> rescales_;
+  Coder<T, std::uint8_t> coder_;
+  int columns_;
+  bool amplifies_;
+  bool rectifies_;
+};
+
+}  // namespace tyne::kernels

@@ -1,0 +1,131 @@
+// Copies a band of the input to scratch, padded and in the form that the dot product takes.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "tyne/kernels/coding.hpp"
+#include "tyne/kernels/conv/plan.hpp"
+
+namespace tyne::kernels {
+
+/// Lines are written in order and in whole vectors, each running over into what is written next.
+template <simd::Target T, simd::Lane E, Access access>
+class Stager {
+ public:
+  TYNE_INLINE Stager(const ConvPlan& plan, Codes input, std::byte* scratch)
+      : plan_(plan),
+        spare_(scratch),
+        lines_(reinterpret_cast<E*>(scratch + plan.spare_bytes())),
+        flip_(static_cast<std::uint8_t>(input.flip ^ plan.operand_flip)),
+        padding_(E{0}) {
+    const int stored_zero = is_float ? 0 : input.zero_point ^ input.flip;
+    if constexpr (!is_float) padding_ = T::to_operands(Vector(static_cast<E>(stored_zero)) ^ flip_)[0];
+    if constexpr (access == Access::depthwise) std::memset(spare_, stored_zero, plan.spare_row_bytes());
+  }
+
+  /// Stages what `rows` output rows from `first_row` read of one image, and returns where.
+  TYNE_INLINE const E* stage(const E* image, int first_row, int rows) const {
+    const Window& window = plan_.shape.window;
+    if (access == Access::dense && plan_.pointwise) {
+      convert(lines_, {image + first_row * row_elements()}, rows * row_elements());
+      return lines_;
+    }
+    E* line = lines_;
+    for (int index = 0; index < plan_.band_lines(rows); ++index, line += plan_.line_bytes() / sizeof(E)) {
+      const int top = window.y.source(first_row) + index * plan_.pitch;
+      if (access == Access::dense && !window.y.contains(top)) {
+        pad(line, plan_.line_pixels);
+        continue;
+      }
+      Rows sources;
+      TYNE_UNROLL
+      for (int slot = 0; slot < line_rows; ++slot) sources[slot] = source_row(image, top + slot, slot);
+      stage_line(line, sources);
+    }
+    return lines_;
+  }
+
+ private:
+  using Vector = simd::Vector<T, E>;
+  static constexpr bool is_float = std::same_as<E, float>;
+  static constexpr int width = simd::width<T, E>;
+  static constexpr int line_rows = access == Access::dense || is_float ? 1 : 4 / T::traits.operand_bytes();
+  using Rows = std::array<const E*, line_rows>;
+
+  [[nodiscard]] TYNE_INLINE std::ptrdiff_t row_elements() const {
+    return std::ptrdiff_t{plan_.shape.window.x.input} * plan_.shape.inputs;
+  }
+
+  TYNE_INLINE const E* source_row(const E* image, int row, int slot) const {
+    if (!plan_.shape.window.y.contains(row)) return reinterpret_cast<const E*>(spare_);
+    const E* const source = image + row * row_elements();
+    const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
+    if (access == Access::dense || multiplier == 1) return source;
+
+    E* const repeated = reinterpret_cast<E*>(spare_ + (1 + slot) * plan_.spare_row_bytes());
+    const E* const end = repeated + row_elements() * multiplier;
+    for (std::ptrdiff_t i = 0; i < row_elements(); ++i) {
+      for (int copy = 0; copy < multiplier; copy += width) {
+        store_before<T>(repeated + i * multiplier + copy, Vector(source[i]), end);
+      }
+    }
+    return repeated;
+  }
+
+  TYNE_INLINE void stage_line(E* line, const Rows& sources) const {
+    const WindowAxis& x = plan_.shape.window.x;
+    const int left = x.padding < plan_.line_pixels ? x.padding : plan_.line_pixels;
+    const int pixels = x.input < plan_.line_pixels - left ? x.input : plan_.line_pixels - left;
+    const std::ptrdiff_t pixel = plan_.pixel_bytes / sizeof(E);
+    const std::ptrdiff_t channels = access == Access::dense ? plan_.shape.inputs : plan_.shape.outputs;
+    pad(line, left);
+    convert(line + left * pixel, sources, pixels * channels);
+    pad(line + (left + pixels) * pixel, plan_.line_pixels - left - pixels);
+  }
+
+  TYNE_INLINE void pad(E* to, int pixels) const {
+    const Vector padding = padding_;
+    for (const E* const end = to + pixels * (plan_.pixel_bytes / sizeof(E)); to < end; to += width)
+      T::store(to, padding);
+  }
+
+  TYNE_INLINE void convert(E* to, const Rows sources, std::ptrdiff_t count) const {
+    const typename T::Bytes flip = flip_;
+    const auto convert_at = [&](std::ptrdiff_t at, auto... lanes) TYNE_INLINE_LAMBDA {
+      std::array<Vector, line_rows> loaded;
+      TYNE_UNROLL
+      for (int slot = 0; slot < line_rows; ++slot) {
+        loaded[slot] = T::load(sources[slot] + at, lanes...);
+        if constexpr (!is_float) loaded[slot] = loaded[slot] ^ flip;
+      }
+      const auto operands = to_operands(loaded);
+      TYNE_UNROLL
+      for (std::size_t i = 0; i < operands.size(); ++i) T::store(to + at * operands.size() + i * width, operands[i]);
+    };
+    if (count < width) return convert_at(0, static_cast<int>(count));
+    for (std::ptrdiff_t at = 0; at < count - width; at += width) convert_at(at);
+    convert_at(count - width);
+  }
+
+  TYNE_INLINE static auto to_operands(const std::array<Vector, line_rows>& loaded) {
+    if constexpr (is_float) {
+      return loaded;
+    } else if constexpr (access == Access::dense) {
+      return T::to_operands(loaded[0]);
+    } else {
+      return T::interleave(loaded);
+    }
+  }
+
+  const ConvPlan& plan_;
+  std::byte* spare_;
+  E* lines_;
+  typename T::Bytes flip_;
+  Vector padding_;
+};
+
+}  // namespace tyne::kernels
