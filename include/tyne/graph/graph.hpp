@@ -1,0 +1,82 @@
+// The graph that parsers build and typed layers record into.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "tyne/ops/operator.hpp"
+#include "tyne/tensor/result.hpp"
+#include "tyne/tensor/tensor_info.hpp"
+
+namespace tyne {
+
+/// An index into Graph::values.
+using ValueId = std::size_t;
+
+/// A tensor in a graph. Its name and data are borrowed.
+struct Value {
+  TensorInfo info{};
+  std::string_view name{};
+  const void* data = nullptr;  ///< of a constant, aligned for its type
+};
+
+struct Node {
+  ops::Operator op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  bool folded = false;  ///< it depends on constants alone, and runs once, before the first inference
+};
+
+/// A node can only read values that exist, so nodes are in an order that runs, and there is no cycle.
+struct Graph {
+  std::vector<Value> values;
+  std::vector<Node> nodes;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+
+  constexpr Result<ValueId> add_input(const TensorInfo& info, std::string_view name = {}) {
+    Result<ValueId> id = add_value({info, name});
+    if (id) inputs.push_back(*id);
+    return id;
+  }
+
+  constexpr Result<ValueId> add_constant(const TensorInfo& info, const void* data, std::string_view name = {}) {
+    return add_value({info, name, data});
+  }
+
+  /// `results` give the outputs' types, quantisation and names; the operator gives their shapes.
+  /// Returns the first output. Any others follow it.
+  constexpr Result<ValueId> add_node(const ops::Operator& op, std::vector<ValueId> operands,
+                                     const std::vector<Value>& results) {
+    std::vector<TensorInfo> operand_infos;
+    operand_infos.reserve(operands.size());
+    for (const ValueId operand : operands) {
+      if (operand >= values.size()) return fail(ops::name_of(op), ": there is no value ", operand);
+      operand_infos.push_back(values[operand].info);
+    }
+    std::vector<TensorInfo> result_infos;
+    result_infos.reserve(results.size());
+    for (const Value& result : results) result_infos.push_back(result.info);
+    TYNE_TRY(std::visit([&](const auto& chosen) { return ops::infer(chosen, operand_infos, result_infos); }, op));
+
+    nodes.push_back({op, std::move(operands), {}});
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      nodes.back().outputs.push_back(values.size());
+      values.push_back({result_infos[index], results[index].name});
+    }
+    return nodes.back().outputs[0];
+  }
+
+ private:
+  constexpr Result<ValueId> add_value(const Value& value) {
+    TYNE_TRY(check_size(value.info));
+    TYNE_TRY(check_quantization(value.info));
+    values.push_back(value);
+    return values.size() - 1;
+  }
+};
+
+}  // namespace tyne

@@ -1,0 +1,161 @@
+// What an operator is given, and the checks that most operators share.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include "tyne/kernels/kernel.hpp"
+#include "tyne/tensor/result.hpp"
+#include "tyne/tensor/tensor_info.hpp"
+
+namespace tyne::ops {
+
+using Inputs = std::span<const TensorInfo>;
+/// They come with their types and quantisation; `infer` gives them their shapes.
+using Outputs = std::span<TensorInfo>;
+
+struct Arity {
+  std::size_t least_inputs = 1;
+  std::size_t most_inputs = least_inputs;
+  std::size_t outputs = 1;
+};
+
+/// One use of an operator, after `infer` has accepted it.
+struct Site {
+  Inputs inputs;
+  std::span<const TensorInfo> outputs;
+  bool constant_parameters = true;  ///< every input after the first is known before the first run
+
+  [[nodiscard]] constexpr const TensorInfo& input() const { return inputs[0]; }
+  [[nodiscard]] constexpr const TensorInfo& output() const { return outputs[0]; }
+  [[nodiscard]] constexpr bool is_float() const { return input().type == DataType::float32; }
+};
+
+/// A site with its memory.
+struct Call : Site {
+  void* const* data;  ///< the inputs', then the outputs'
+  std::byte* scratch;
+
+  template <class T>
+  [[nodiscard]] const T* in(std::size_t index = 0) const {
+    return index < inputs.size() ? static_cast<const T*>(data[index]) : nullptr;
+  }
+  template <class T>
+  [[nodiscard]] T* out(std::size_t index = 0) const {
+    return static_cast<T*>(data[inputs.size() + index]);
+  }
+};
+
+/// What does an operator's work: the general mechanism that it lowers to, or else itself.
+template <class Op>
+constexpr auto worker(const Op& op, const Site& site) {
+  if constexpr (requires { op.lower(site); }) {
+    return op.lower(site);
+  } else {
+    return op;
+  }
+}
+
+/// An operator is a struct of attributes with a shape rule. Its worker has a reference loop.
+template <class Op>
+concept Operation = requires(const Op op, Inputs inputs, Outputs outputs, const Call& call) {
+  { Op::name } -> std::convertible_to<std::string_view>;
+  { Op::arity } -> std::convertible_to<Arity>;
+  { op.infer(inputs, outputs) } -> std::same_as<Status>;
+  worker(op, call).reference(call);
+};
+
+/// A worker that can choose a tuned kernel, or None.
+template <class Op>
+concept Tunable = requires(const Op op, const Site& site, const simd::Traits& target) {
+  { op.kernel(site, target) } -> std::same_as<kernels::Kernel>;
+};
+
+/// A worker with kernels that read data that it works out once.
+template <class Op>
+concept Packing = requires(const Op op, const Call& call, const simd::Traits& target, std::byte* packed) {
+  op.pack(call, target, packed);
+};
+
+/// A worker whose reference loop needs working memory.
+template <class Op>
+concept UsesScratch = requires(const Op op, const Site& site) {
+  { op.scratch_bytes(site) } -> std::same_as<std::size_t>;
+};
+
+/// Checks a use of an operator and gives the outputs their shapes.
+template <Operation Op>
+constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
+  const auto unnamed = [&]() -> Status {
+    if (inputs.size() < Op::arity.least_inputs || inputs.size() > Op::arity.most_inputs ||
+        outputs.size() != Op::arity.outputs) {
+      return fail("cannot have ", inputs.size(), " inputs and ", outputs.size(), " outputs");
+    }
+    TYNE_TRY(op.infer(inputs, outputs));
+    for (const TensorInfo& output : outputs) {
+      TYNE_TRY(check_size(output));
+      TYNE_TRY(check_quantization(output));
+    }
+    return {};
+  };
+  const Status status = unnamed();
+  if (!status) return fail(Op::name, ": ", status.error().message);
+  return {};
+}
+
+constexpr Status check_same_type(const TensorInfo& a, const TensorInfo& b) {
+  if (a.type != b.type) return fail("cannot mix ", a.type, " with ", b.type);
+  return {};
+}
+
+constexpr Status check_rank(std::string_view role, const TensorInfo& info, int rank) {
+  if (info.shape.rank != rank) return fail("the ", role, " must have rank ", rank, ", but is ", info);
+  return {};
+}
+
+constexpr Result<int> checked_extent(std::int64_t extent) {
+  if (extent > max_tensor_bytes) return fail("an extent of ", extent, " is over the limit of ", max_tensor_bytes);
+  return static_cast<int>(extent);
+}
+
+/// A list of axes. A negative one counts from the end.
+using Axes = Shape;
+
+constexpr int from_start(int axis, const Shape& shape) { return axis < 0 ? axis + shape.rank : axis; }
+
+constexpr Status check_axis(int axis, const Shape& shape) {
+  if (axis < -shape.rank || axis >= shape.rank) return fail(shape, " has no axis ", axis);
+  return {};
+}
+
+/// The types that arithmetic is defined for: float32, and int8 and uint8 with one scale.
+constexpr Status check_arithmetic(const TensorInfo& info) {
+  if (info.type == DataType::float32) return {};
+  if (!is_8_bit(info.type)) return fail(info.type, " is not supported, only float32, int8 and uint8");
+  if (!info.quantization.per_tensor()) return fail(info, " needs one scale and zero point");
+  return {};
+}
+
+constexpr Status check_arithmetic(const TensorInfo& a, const TensorInfo& b) {
+  TYNE_TRY(check_arithmetic(a));
+  TYNE_TRY(check_same_type(a, b));
+  return check_arithmetic(b);
+}
+
+/// Calls `function.operator()<T>()` for int8 or uint8.
+void with_8_bit(DataType type, auto&& function) {
+  if (type == DataType::int8) return function.template operator()<std::int8_t>();
+  return function.template operator()<std::uint8_t>();
+}
+
+/// Calls `function.operator()<T>()` for a type that `check_arithmetic` accepts.
+void with_arithmetic(DataType type, auto&& function) {
+  if (type == DataType::float32) return function.template operator()<float>();
+  return with_8_bit(type, function);
+}
+
+}  // namespace tyne::ops
