@@ -1,0 +1,45 @@
+// Heap memory that is aligned for any kernel, and whose exhaustion is an error like any other.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <utility>
+
+#include "tyne/kernels/buffers.hpp"
+#include "tyne/tensor/result.hpp"
+
+namespace tyne {
+
+class AlignedBuffer {
+ public:
+  AlignedBuffer() = default;
+
+  /// The bytes are not initialised, so pages that are never written cost nothing.
+  static Result<AlignedBuffer> allocate(std::uint64_t bytes) {
+    AlignedBuffer buffer;
+    buffer.size_ = static_cast<std::size_t>(bytes);
+    if (std::in_range<std::ptrdiff_t>(bytes)) {
+      buffer.data_.reset(static_cast<std::byte*>(::operator new(buffer.size_, alignment, std::nothrow)));
+    }
+    if (!buffer.data_) return fail("out of memory: cannot allocate ", bytes, " bytes");
+    return buffer;
+  }
+
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data_.get(), size_}; }
+
+ private:
+  static constexpr std::align_val_t alignment{kernels::alignment};
+
+  struct Free {
+    void operator()(std::byte* data) const { ::operator delete(data, alignment); }
+  };
+
+  std::unique_ptr<std::byte, Free> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace tyne

@@ -1,0 +1,61 @@
+// Loads a model from a file or from bytes.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tyne/parsers/request.hpp"
+#include "tyne/runtime.hpp"
+
+namespace tyne {
+
+/// A model's bytes, for a caller who wants to look at its inputs before choosing their shapes.
+class ModelFile {
+ public:
+  TYNE_ENGINE_FUNCTION static Result<ModelFile> open(const std::filesystem::path& path);
+  /// Takes a copy, so the bytes may have any alignment and any lifetime.
+  TYNE_ENGINE_FUNCTION static Result<ModelFile> copy(std::span<const std::byte> bytes);
+
+  [[nodiscard]] std::span<const DeclaredInput> inputs() const { return inputs_; }
+  TYNE_ENGINE_FUNCTION Result<OwningGraph> graph(const Request& request = {}) const;
+
+  Result<Model> load(const Options& options = {}, const Request& request = {}) const {
+    Result<OwningGraph> source = graph(request);
+    TYNE_TRY(source);
+    Result<Model> model = prepare(*std::move(source), options);
+    if (!model) return located(model.error());
+    return model;
+  }
+
+ private:
+  TYNE_ENGINE_FUNCTION static Result<ModelFile> verify(std::string origin, AlignedBuffer bytes);
+
+  [[nodiscard]] Error located(const Error& error) const { return fail(origin_, ": ", error.message); }
+
+  std::string origin_;
+  std::shared_ptr<const AlignedBuffer> bytes_;
+  std::vector<DeclaredInput> inputs_;
+};
+
+inline Result<Model> load(const std::filesystem::path& path, const Options& options = {}, const Request& request = {}) {
+  const Result<ModelFile> file = ModelFile::open(path);
+  TYNE_TRY(file);
+  return file->load(options, request);
+}
+
+inline Result<Model> load(std::span<const std::byte> bytes, const Options& options = {}, const Request& request = {}) {
+  const Result<ModelFile> file = ModelFile::copy(bytes);
+  TYNE_TRY(file);
+  return file->load(options, request);
+}
+
+}  // namespace tyne
+
+#ifndef TYNE_COMPILED
+#include "tyne/parsers/load_impl.hpp"
+#endif
