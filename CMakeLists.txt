@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(tyne VERSION 0.1.0 DESCRIPTION "Typed neural engine" LANGUAGES CXX)
+
+option(TYNE_PARSERS "Provide tyne::parsers and tyne::engine, which need FlatBuffers" ${PROJECT_IS_TOP_LEVEL})
+option(TYNE_DEVELOP "Build the command, the examples, the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/HeaderDependency.cmake)
+include(cmake/Strict.cmake)
+
+add_library(tyne INTERFACE)
+add_library(tyne::tyne ALIAS tyne)
+target_compile_features(tyne INTERFACE cxx_std_20)
+target_include_directories(tyne INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/kernels)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  tyne_header_dependency(xsimd xsimd/xsimd.hpp libxsimd-dev)
+  target_link_libraries(tyne INTERFACE tyne_needs_xsimd)
+endif()
+
+if(TYNE_PARSERS OR TYNE_DEVELOP)
+  add_subdirectory(parsers)
+  add_subdirectory(tools/engine EXCLUDE_FROM_ALL)
+endif()
+
+if(TYNE_DEVELOP)
+  enable_testing()
+  add_subdirectory(tools/command)
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

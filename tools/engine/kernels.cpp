@@ -1,0 +1,13 @@
+// The kernels of one target. CMake compiles this once per instruction set, with that set's flags.
+#include "tables.hpp"
+#include "tyne/simd/native.hpp"
+#include "tyne/simd/portable.hpp"
+
+namespace tyne::engine {
+
+template <>
+const kernels::Table& table_of<simd::TYNE_TARGET>() {
+  return kernels::table<simd::TYNE_TARGET>;
+}
+
+}  // namespace tyne::engine

@@ -1,0 +1,2 @@
+// The one copy of the parsers.
+#include "tyne/parsers/load_impl.hpp"

@@ -1,0 +1,2 @@
+// The one copy of the graph passes, the packers and the reference loops.
+#include "tyne/runtime/prepare_impl.hpp"
