@@ -9,3 +9,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${TYNE_CCACHE})
   endif()
 endif()
+
+# For programs that use the headers alone, and so take their instruction set from the flags.
+if(NOT DEFINED TYNE_NATIVE_FLAGS)
+  set(TYNE_NATIVE_FLAGS -march=native)
+endif()

@@ -117,7 +117,7 @@ int dispatch(int argc, char** argv) {
   Status status = chosen(settings);
   if (status && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
     status = fail("Cannot write to standard output");
-  if (!status) tell_user(status.error().message);
+  if (!status) tell_user(status.error().message());
   return status ? 0 : bad_input;
 }
 

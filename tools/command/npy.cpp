@@ -88,9 +88,7 @@ char kind_of(DataType type) {
 
 }  // namespace
 
-void append_text(std::string& text, const NpyArray& array) {
-  text += to_text(array.type_name, "[", join(array.shape), "]");
-}
+void append_text(Text& text, const NpyArray& array) { append(text, array.type_name, "[", join(array.shape), "]"); }
 
 bool is_npy(std::span<const std::byte> file) { return as_text(file).starts_with(magic); }
 

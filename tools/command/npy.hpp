@@ -19,7 +19,7 @@ struct NpyArray {
   std::vector<std::byte> bytes;
 };
 
-void append_text(std::string& text, const NpyArray& array);
+void append_text(Text& text, const NpyArray& array);
 
 bool is_npy(std::span<const std::byte> file);
 Result<NpyArray> parse_npy(std::span<const std::byte> file);

@@ -20,7 +20,7 @@ Result<std::optional<Labels>> read_labels(const std::string& path) {
   const Result<AlignedBuffer> file = read_file(path);
   TYNE_TRY(file);
   Result<Labels> labels = parse_labels({reinterpret_cast<const char*>(file->data()), file->bytes().size()});
-  if (!labels) return fail(path, ": ", labels.error().message);
+  if (!labels) return fail(path, ": ", labels.error());
   return *std::move(labels);
 }
 

@@ -48,7 +48,7 @@ Result<std::vector<std::string>> assign_paths(std::span<const DeclaredInput> inp
 
 template <class T>
 Result<Contents> located(const std::string& path, Result<T> parsed) {
-  if (!parsed) return fail(path, ": ", parsed.error().message);
+  if (!parsed) return fail(path, ": ", parsed.error());
   return *std::move(parsed);
 }
 
@@ -129,7 +129,7 @@ Result<Workload> Workload::open(const Settings& settings) {
     if (path.empty()) continue;
     const Port& input = workload.model_.inputs()[index];
     Result<std::vector<std::byte>> bytes = to_bytes(std::move(contents[index]), input, settings);
-    if (!bytes) return fail(path, ": ", bytes.error().message);
+    if (!bytes) return fail(path, ": ", bytes.error());
     const std::size_t steps = bytes->size() / input.info().bytes();
     if (!std::exchange(is_first, false) && steps != workload.steps_) {
       return fail(path, ": it has ", steps, " steps, but the inputs before it have ", workload.steps_);

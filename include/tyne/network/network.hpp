@@ -23,12 +23,12 @@ namespace detail {
 template <FixedTensor T>
 using SymbolOf = Symbol<typename T::value_type, T::shape()>;
 
-template <class E, Shape S, class Axes = std::make_index_sequence<S.rank>>
-struct ViewOf;
-template <class E, Shape S, std::size_t... Axis>
-struct ViewOf<E, S, std::index_sequence<Axis...>> {
-  using Type = TensorView<E, S[Axis]...>;
-};
+template <class E, Shape S, int... Axis>
+auto view_of(std::integer_sequence<int, Axis...>) -> TensorView<E, S.extents[Axis]...>;
+
+template <Operand T>
+using ReadOnlyView =
+    decltype(view_of<const typename T::value_type, T::shape()>(std::make_integer_sequence<int, T::shape().rank>{}));
 
 /// A Schedule in arrays, which unlike its vectors can outlive the compiler's evaluation.
 template <std::size_t Steps, std::size_t Operands>
@@ -122,7 +122,7 @@ class NetworkFor {
 
  public:
   /// A view into the network, which holds until the next run.
-  using Output = typename detail::ViewOf<const typename Returned::value_type, Returned::shape()>::Type;
+  using Output = detail::ReadOnlyView<Returned>;
 
   static constexpr std::size_t arena_bytes = Compiled::frozen.arena_bytes;
   static constexpr std::size_t prepared_bytes = Compiled::frozen.prepared_bytes;
@@ -138,7 +138,7 @@ class NetworkFor {
   }
 
   /// Takes a Tensor or a TensorView for each input.
-  Output operator()(typename detail::ViewOf<const typename Inputs::value_type, Inputs::shape()>::Type... inputs) {
+  Output operator()(detail::ReadOnlyView<Inputs>... inputs) {
     simd::unroll<sizeof...(Inputs)>([&](auto index) {
       constexpr Place place = Compiled::frozen.places[index];
       constexpr std::size_t bytes = Compiled::frozen.infos[index].bytes();

@@ -68,7 +68,7 @@ constexpr Verdict judge(const Op& op, TensorInfo output, const Infos&... operand
   const Status status = ops::infer(op, inputs, {&output, 1});
   verdict.accepted = static_cast<bool>(status);
   verdict.shape = output.shape;
-  const std::string_view text = status.error().message;
+  const std::string_view text = status.error().text.view();
   std::copy_n(text.begin(), std::min(text.size(), verdict.message.text.size() - 1), verdict.message.text.begin());
   return verdict;
 }

@@ -103,7 +103,7 @@ constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
     return {};
   };
   const Status status = unnamed();
-  if (!status) return fail(Op::name, ": ", status.error().message);
+  if (!status) return fail(Op::name, ": ", status.error());
   return {};
 }
 

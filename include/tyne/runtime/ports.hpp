@@ -45,7 +45,7 @@ class PortKey {
     const auto found = std::ranges::find(ports, name, &Named::name);
     if (found != ports.end()) return static_cast<std::size_t>(found - ports.begin());
     Error error = fail("there is no ", role, " '", name, "': the model has");
-    for (const Named& port : ports) error.message += to_text(&port == ports.data() ? " '" : ", '", port.name(), "'");
+    for (const Named& port : ports) append(error.text, &port == ports.data() ? " '" : ", '", port.name(), "'");
     return error;
   }
 

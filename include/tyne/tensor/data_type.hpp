@@ -5,11 +5,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <type_traits>
 
 #include "tyne/tensor/half.hpp"
+#include "tyne/tensor/text.hpp"
 
 namespace tyne {
 
@@ -62,6 +62,6 @@ constexpr std::string_view name_of(DataType type) {
   return names[static_cast<std::size_t>(type)];
 }
 
-constexpr void append_text(std::string& text, DataType type) { text += name_of(type); }
+constexpr void append_text(Text& text, DataType type) { append_text(text, name_of(type)); }
 
 }  // namespace tyne

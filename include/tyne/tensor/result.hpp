@@ -5,40 +5,25 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
+
+#include "tyne/tensor/text.hpp"
 
 namespace tyne {
 
-constexpr void append_text(std::string& text, std::string_view part) { text += part; }
-
-template <std::integral Number>
-constexpr void append_text(std::string& text, Number number) {
-  if (std::cmp_less(number, 0)) text += '-';
-  Number place = 1;
-  while (number / place / 10 != 0) place *= 10;
-  for (; place != 0; place /= 10) {
-    const int digit = static_cast<int>(number / place % 10);
-    text += static_cast<char>('0' + (digit < 0 ? -digit : digit));
-  }
-}
-
-/// Strings, integers, and any type with an `append_text` overload.
-template <class T>
-concept Printable = requires(std::string& text, const T& part) { append_text(text, part); };
-
-constexpr std::string to_text(const Printable auto&... parts) {
-  std::string text;
-  (append_text(text, parts), ...);
-  return text;
-}
-
 struct Error {
-  std::string message;
+  Text text;
+
+  [[nodiscard]] std::string message() const { return std::string(text.view()); }
 };
 
-constexpr Error fail(const Printable auto&... parts) { return {to_text(parts...)}; }
+constexpr void append_text(Text& text, const Error& error) { append_text(text, error.text.view()); }
+
+constexpr Error fail(const Printable auto&... parts) {
+  Error error;
+  append(error.text, parts...);
+  return error;
+}
 
 /// Stops the program, or the compiler, when a caller breaks a documented precondition.
 constexpr void expects(bool condition) {

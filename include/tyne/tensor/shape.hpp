@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <initializer_list>
-#include <string>
 
 #include "tyne/tensor/result.hpp"
 
@@ -18,9 +17,8 @@ struct Shape {
   std::array<int, max_rank> extents{};
 
   constexpr Shape() = default;
-  constexpr Shape(std::initializer_list<int> list) {
-    for (const int extent : list) push_back(extent);
-  }
+  // Nothing is assigned in the body: inside a const aggregate, GCC 12 takes that for changing a constant.
+  constexpr Shape(std::initializer_list<int> list) : rank(static_cast<int>(list.size())), extents(padded(list)) {}
 
   constexpr void push_back(int extent) {
     expects(rank < max_rank);
@@ -44,9 +42,17 @@ struct Shape {
   [[nodiscard]] constexpr std::ptrdiff_t stride(int axis) const { return product(axis + 1, rank); }
 
   friend constexpr bool operator==(const Shape&, const Shape&) = default;
+
+ private:
+  static constexpr std::array<int, max_rank> padded(std::initializer_list<int> list) {
+    expects(list.size() <= max_rank);
+    std::array<int, max_rank> result{};
+    for (int axis = 0; const int extent : list) result[axis++] = extent;
+    return result;
+  }
 };
 
-constexpr void append_text(std::string& text, const Shape& shape) {
+constexpr void append_text(Text& text, const Shape& shape) {
   text += '[';
   for (int axis = 0; axis < shape.rank; ++axis) {
     if (axis > 0) text += ',';

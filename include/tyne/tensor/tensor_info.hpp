@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <string>
+#include <utility>
 
 #include "tyne/tensor/data_type.hpp"
 #include "tyne/tensor/quantization.hpp"
@@ -34,10 +34,7 @@ struct TensorInfo {
   friend constexpr bool operator==(const TensorInfo&, const TensorInfo&) = default;
 };
 
-constexpr void append_text(std::string& text, const TensorInfo& info) {
-  append_text(text, info.type);
-  append_text(text, info.shape);
-}
+constexpr void append_text(Text& text, const TensorInfo& info) { append(text, info.type, info.shape); }
 
 /// Passes when `size()` and `bytes()` are safe to call.
 constexpr Status check_size(const TensorInfo& info) {

@@ -35,7 +35,7 @@ class ModelFile {
  private:
   TYNE_ENGINE_FUNCTION static Result<ModelFile> verify(std::string origin, AlignedBuffer bytes);
 
-  [[nodiscard]] Error located(const Error& error) const { return fail(origin_, ": ", error.message); }
+  [[nodiscard]] Error located(const Error& error) const { return fail(origin_, ": ", error); }
 
   std::string origin_;
   std::shared_ptr<const AlignedBuffer> bytes_;

@@ -23,7 +23,7 @@ inline Result<std::vector<DeclaredInput>> declared_inputs(const File& file) {
     const format::Tensor& tensor = file.tensor(index);
     const Result<Shape> shape =
         to_shape(span_of(count_of(tensor.open_shape()) > 0 ? tensor.open_shape() : tensor.shape()));
-    if (!shape) return fail("input '", text_of(tensor.name()), "': ", shape.error().message);
+    if (!shape) return fail("input '", text_of(tensor.name()), "': ", shape.error());
     inputs.emplace_back(std::string(text_of(tensor.name())), *shape);
   }
   return inputs;
@@ -44,7 +44,7 @@ class Reader {
     for (const std::size_t index : operations) {
       const format::Operation& operation = file_.operation(index);
       if (const Status status = add_operation(operation); !status) {
-        return fail("operator ", index, " (", name_of(file_.opcode(operation)), "): ", status.error().message);
+        return fail("operator ", index, " (", name_of(file_.opcode(operation)), "): ", status.error());
       }
     }
     for (const std::size_t tensor : *outputs) {
@@ -166,7 +166,7 @@ class Reader {
 
   Status about(std::size_t tensor, const Status& status) const {
     if (status) return {};
-    return fail("tensor ", tensor, " '", text_of(file_.tensor(tensor).name()), "': ", status.error().message);
+    return fail("tensor ", tensor, " '", text_of(file_.tensor(tensor).name()), "': ", status.error());
   }
 
   static constexpr ValueId undefined = ~ValueId{0};

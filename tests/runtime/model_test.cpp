@@ -1,0 +1,110 @@
+#include <array>
+#include <filesystem>
+#include <thread>
+#include <vector>
+
+#include "support/allocations.hpp"
+#include "support/checks.hpp"
+#include "support/harness.hpp"
+#include "support/random.hpp"
+#include "tyne/parsers/load.hpp"
+
+namespace tyne::test {
+namespace {
+
+using Level = QInt8<0.5F, 1>;
+
+/// sum = a + b, on two codes each.
+OwningGraph adder() {
+  Graph graph;
+  const TensorInfo pair = info_of<Level>({1, 2});
+  const ValueId a = must(graph.add_input(pair, "a"));
+  const ValueId b = must(graph.add_input(pair, "b"));
+  graph.outputs = {must(graph.add_node(ops::Add{}, {a, b}, {{pair, "sum"}}))};
+  return {graph};
+}
+
+void check_runs_without_allocating(const std::filesystem::path& path) {
+  for (const Backend backend : {Backend::cpu, Backend::reference}) {
+    Result<Model> model = Error{};
+    CHECK(allocations_in([&] { model = load(path, {.backend = backend}); }) > 0);
+    const AnyTensor input = Random(1).tensor(model->inputs()[0].info());
+    bool ran = false;
+    CHECK(allocations_in([&] { ran = model->run(input) && model->output(model->outputs()[0].name()); }) == 0);
+    CHECK(ran);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("inputs and outputs are found by name or position") {
+  Model model = must(prepare(adder()));
+  const std::array<std::int8_t, 2> codes{3, 11};
+  must(model.set_input("b", std::span<const std::int8_t>(codes)));
+  must(model.set_input(0, Tensor<Level, 1, 2>{Level::from(1), Level::from(-2)}));
+  model.run();
+  const Port sum = must(model.output("sum"));
+  CHECK(sum.info() == info_of<Level>({1, 2}));
+  CHECK(sum.real(0) == 2);
+  CHECK(sum.real(1) == 3);
+  CHECK(model.run()[0].real(1) == 3);
+  CHECK(must(model.input(1)).name() == "b");
+  check_refused(model.input("c"), "no input 'c': the model has 'a', 'b'");
+  check_refused(model.output(-1), "no output -1");
+}
+
+TEST_CASE("a wrong input is refused with both shapes") {
+  Model model = must(prepare(adder()));
+  check_refused(model.set_input(0, Tensor<Level, 2, 1>{}), "'a' must be int8[1,2], but is int8[2,1]");
+  check_refused(model.set_input(0, Tensor<float, 1, 2>{}), "int8[1,2], but is float32[1,2]");
+  check_refused(model.set_input(0, Tensor<QInt8<0.5F, 2>, 1, 2>{}), "another scale or zero point");
+  check_refused(model.set_input(0, std::span<const std::int8_t>()), "int8[1,2], but is int8[0]");
+  check_refused(model.run(Tensor<Level, 1, 2>{}), "has 2 inputs, but was given 1");
+}
+
+TEST_CASE("options that cannot be met are refused") {
+  check_refused(prepare(adder(), {.instruction_set = "mmx"}), "portable");
+  check_refused(prepare(adder(), {.max_memory_bytes = 100}), "over the limit of 100");
+  OwningGraph dangling = adder();
+  dangling.graph.outputs = {99};
+  check_refused(prepare(dangling), "no value 99");
+}
+
+TEST_CASE("clones run at the same time, and outlive the original") {
+  std::vector<Model> clones;
+  std::vector<AnyTensor> expected;
+  {
+    Model original = must(load(TYNE_DIGITS_MODEL));
+    for (int seed = 0; seed < 2; ++seed) {
+      const AnyTensor input = Random(seed).tensor(original.inputs()[0].info());
+      expected.emplace_back(must(original.run(input))[0]);
+      must(clones.emplace_back(must(original.clone())).set_input(0, input));
+    }
+  }
+  {
+    const auto repeat = [&](int index) {
+      for (int run = 0; run < 20; ++run) clones[index].run();
+    };
+    const std::jthread other(repeat, 0);
+    repeat(1);
+  }
+  for (int index = 0; index < 2; ++index) check_agree(clones[index].outputs()[0], expected[index]);
+}
+
+TEST_CASE("running allocates nothing") { check_runs_without_allocating(TYNE_DIGITS_MODEL); }
+
+TEST_CASE("running published models allocates nothing" * doctest::test_suite("shared")) {
+  for (const char* const name : {"kws_int8", "resnet8_f32", "blazeface_short_f16", "ssd_mobilenet_v1_u8"}) {
+    check_runs_without_allocating(std::filesystem::path(TYNE_SHARED_DIR) / "models" / name / "model.tflite");
+  }
+}
+
+TEST_CASE("SSD has its published interface" * doctest::test_suite("shared")) {
+  const Model model = must(load(TYNE_SHARED_DIR "/models/ssd_mobilenet_v1_u8/model.tflite"));
+  CHECK(must(model.input("normalized_input_image_tensor")).info().size() == 270'000);
+  std::string outputs;
+  for (const Port& output : model.outputs()) outputs += to_text(output.info(), " ");
+  CHECK(outputs == "float32[1,10,4] float32[1,10] float32[1,10] float32[1] ");
+}
+
+}  // namespace tyne::test

@@ -1,0 +1,45 @@
+# Tests on published models and operator cases, which are not part of the repository.
+
+function(tyne_shared_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-shared ${TYNE_SHARED_DIR} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED shared_cases)
+endfunction()
+
+function(tyne_cases_test name emulator only flags)
+  list(JOIN emulator " " emulator)
+  tyne_shared_test(${name} ${TYNE_PYTHON} ${TYNE_SHARED_DIR}/tools/check-cases ${ARGN} --only ${only}
+    "--tyne=${emulator} '$<TARGET_FILE:tyne_command>'" --extra=${flags})
+endfunction()
+
+set(conformance ${TYNE_SHARED_DIR}/conformance)
+add_test(NAME unpack_cases
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-shared ${TYNE_SHARED_DIR} ${CMAKE_COMMAND} -E tar xf ${conformance}/tflite-ops.tar.xz)
+set_tests_properties(unpack_cases PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_SETUP shared_cases)
+
+set(small_models "/(kws|vww|resnet8|autoencoder)_(int8|f32)/|micro_speech|sine|streaming_wakeword")
+string(JOIN "|" supported_cases
+  "/(add|mul|mean|(average|max)_pool_2d|(depthwise_)?conv_2d|fully_connected|softmax|logistic)_(float32|u?int8)"
+  "/(relu6?|relu_n1_to_1|leaky_relu|prelu|net_(classifier|float|inverted|pad)[a-z0-9_]*)_(float32|u?int8)"
+  "/(concatenation|pad|padv2|reshape|squeeze|expand_dims|transpose|quantize|dequantize)_(float32|u?int8|int16)"
+  "reported/(same|depth|dense|double|dot|detection|activation_extremes_logistic)")
+
+foreach(backend cpu reference)
+  tyne_cases_test(models_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" "${small_models}|mobilenet|blazeface"
+    --backend=${backend} ${TYNE_SHARED_DIR}/models)
+  tyne_cases_test(operators_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" ${supported_cases} --backend=${backend}
+    tflite-ops ${conformance}/reported)
+endforeach()
+tyne_shared_test(shared_unit ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_tests> --test-suite=shared)
+tyne_shared_test(shared_command ${TYNE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/shared_models_test.py ${TYNE_SHARED_DIR} ${tyne})
+
+# One binary has to start on a processor without any of the optional instructions.
+find_program(TYNE_QEMU qemu-${CMAKE_SYSTEM_PROCESSOR})
+if(TYNE_QEMU AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  set(old_core_x86_64 Nehalem)
+  set(old_core_aarch64 cortex-a53)
+  set(emulator ${TYNE_QEMU})
+  if(CMAKE_CROSSCOMPILING)
+    set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+  endif()
+  tyne_cases_test(old_core "${emulator};-cpu;${old_core_${CMAKE_SYSTEM_PROCESSOR}}" ${small_models} "" ${TYNE_SHARED_DIR}/models)
+endif()

@@ -1,0 +1,128 @@
+#include "support/harness.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <variant>
+
+#include "support/checks.hpp"
+#include "tyne/runtime/targets.hpp"
+
+namespace tyne::test {
+namespace {
+
+/// Starts full of bytes that are NaN as floats.
+class GuardedBuffer {
+ public:
+  explicit GuardedBuffer(std::size_t bytes)
+      : page_(sysconf(_SC_PAGESIZE)),
+        mapped_(kernels::round_up(bytes, page_) + 2 * page_),
+        start_(static_cast<std::byte*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        data_(start_ + mapped_ - page_ - bytes) {
+    REQUIRE(mprotect(start_ + page_, mapped_ - 2 * page_, PROT_READ | PROT_WRITE) == 0);
+    std::fill_n(data_, bytes, std::byte{0xFF});
+  }
+  GuardedBuffer(const GuardedBuffer&) = delete;
+  GuardedBuffer& operator=(const GuardedBuffer&) = delete;
+  ~GuardedBuffer() { munmap(start_, mapped_); }
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  std::size_t page_;
+  std::size_t mapped_;
+  std::byte* start_;
+  std::byte* data_;
+};
+
+GuardedBuffer aligned_buffer(std::size_t bytes) { return GuardedBuffer(kernels::round_up(bytes, kernels::alignment)); }
+
+/// Without a target, or without a kernel for it, runs the reference loop.
+Outcome run_on(const kernels::Table* target, const ops::Operator& op, const ops::Site& site,
+               const std::vector<AnyTensor>& inputs) {
+  std::deque<GuardedBuffer> buffers;
+  std::vector<void*> data;
+  for (const AnyTensor& input : inputs) {
+    data.push_back(buffers.emplace_back(input.info().bytes()).data());
+    std::ranges::copy(input.view().bytes(), buffers.back().data());
+  }
+  for (const TensorInfo& output : site.outputs) data.push_back(buffers.emplace_back(output.bytes()).data());
+
+  kernels::Kernel kernel;
+  if (target != nullptr)
+    kernel = std::visit([&](const auto& it) { return ops::choose_kernel(it, site, target->traits); }, op);
+  if (target != nullptr && kernels::is_tuned(kernel)) {
+    const kernels::Needs needs = kernels::needs_of(kernel);
+    const GuardedBuffer packed = aligned_buffer(needs.packed_bytes);
+    const GuardedBuffer scratch = aligned_buffer(needs.scratch_bytes);
+    if (needs.packed_bytes > 0) {
+      std::visit([&](const auto& it) { ops::pack(it, {site, data.data(), nullptr}, target->traits, packed.data()); },
+                 op);
+    }
+    target->functions[kernel.index()](kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data()});
+  } else {
+    const GuardedBuffer scratch =
+        aligned_buffer(std::visit([&](const auto& it) { return ops::reference_scratch_bytes(it, site); }, op));
+    std::visit([&](const auto& it) { ops::run_reference(it, {site, data.data(), scratch.data()}); }, op);
+  }
+
+  Outcome outcome{.outputs = {}, .tuned = kernels::is_tuned(kernel)};
+  for (std::size_t i = 0; i < site.outputs.size(); ++i)
+    outcome.outputs.emplace_back(AnyView(site.outputs[i], data[inputs.size() + i]));
+  return outcome;
+}
+
+Status infer_all(const ops::Operator& op, ops::Inputs inputs, ops::Outputs outputs) {
+  return std::visit([&](const auto& it) { return ops::infer(it, inputs, outputs); }, op);
+}
+
+}  // namespace
+
+void check_agree(const AnyView& got, const AnyView& expected) {
+  REQUIRE(to_text(got.info()) == to_text(expected.info()));
+  if (std::ranges::equal(got.bytes(), expected.bytes())) return;
+  double tolerance = 0;
+  for (std::ptrdiff_t i = 0; got.info().type == DataType::float32 && i < got.info().size(); ++i) {
+    if (std::isfinite(expected.real(i))) tolerance = std::max({tolerance, 1e-5, 2e-5 * std::abs(expected.real(i))});
+  }
+  for (std::ptrdiff_t i = 0; i < got.info().size(); ++i) {
+    const double a = got.real(i);
+    const double b = expected.real(i);
+    if (a != b && !(std::abs(a - b) <= tolerance) && !(std::isnan(a) && std::isnan(b))) {
+      FAIL("element ", i, " of ", to_text(got.info()), " is ", a, ", not ", b);
+    }
+  }
+}
+
+Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
+                       std::size_t outputs) {
+  std::vector<TensorInfo> input_infos(inputs.size());
+  std::ranges::transform(inputs, input_infos.begin(), &AnyTensor::info);
+  std::vector<TensorInfo> output_infos(outputs, output);
+  must(infer_all(op, input_infos, output_infos));
+  const ops::Site site{input_infos, output_infos};
+
+  Outcome expected = run_on(nullptr, op, site, inputs);
+  expected.tuned = true;
+  for (const kernels::Table* const target : available_targets()) {
+    INFO(to_text(ops::name_of(op), " of ", input_infos[0], " on ", target->traits.name));
+    const Outcome got = run_on(target, op, site, inputs);
+    expected.tuned = expected.tuned && got.tuned;
+    for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i]);
+  }
+  return expected;
+}
+
+AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output) {
+  return run_everywhere(op, inputs, output).outputs[0];
+}
+
+Status infer(const ops::Operator& op, const std::vector<TensorInfo>& inputs, const TensorInfo& output) {
+  TensorInfo inferred = output;
+  return infer_all(op, inputs, {&inferred, 1});
+}
+
+}  // namespace tyne::test

@@ -1,0 +1,28 @@
+// Runs one operator on its reference loop and on every target's kernel.
+#pragma once
+
+#include <vector>
+
+#include "tyne/ops/operator.hpp"
+#include "tyne/tensor/any_tensor.hpp"
+
+namespace tyne::test {
+
+struct Outcome {
+  std::vector<AnyTensor> outputs;  ///< the reference's
+  bool tuned = false;              ///< every target had a kernel
+};
+
+/// Checks that the kernels agree with the reference: integers exactly, floats within rounding.
+/// Every buffer ends at a page that faults. `output` gives each output's type and quantisation.
+Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
+                       std::size_t outputs = 1);
+
+/// The one output of `run_everywhere`.
+AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output = {});
+
+Status infer(const ops::Operator& op, const std::vector<TensorInfo>& inputs, const TensorInfo& output = {});
+
+void check_agree(const AnyView& got, const AnyView& expected);
+
+}  // namespace tyne::test
