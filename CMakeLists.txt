@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tyne VERSION 0.1.0 DESCRIPTION "Typed neural engine" LANGUAGES CXX)
 
 option(TYNE_PARSERS "Provide tyne::parsers and tyne::engine, which need FlatBuffers" ${PROJECT_IS_TOP_LEVEL})
+option(TYNE_EIGEN "Provide tyne::eigen, for tyne/eigen.hpp" ${PROJECT_IS_TOP_LEVEL})
 option(TYNE_DEVELOP "Build the command, the examples, the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/HeaderDependency.cmake)
@@ -14,6 +15,13 @@ target_include_directories(tyne INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJEC
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
   tyne_header_dependency(xsimd xsimd/xsimd.hpp libxsimd-dev)
   target_link_libraries(tyne INTERFACE tyne_needs_xsimd)
+endif()
+
+if(TYNE_EIGEN OR TYNE_DEVELOP)
+  tyne_header_dependency(eigen Eigen/Core libeigen3-dev eigen3)
+  add_library(tyne_eigen INTERFACE)
+  add_library(tyne::eigen ALIAS tyne_eigen)
+  target_link_libraries(tyne_eigen INTERFACE tyne::tyne tyne_needs_eigen)
 endif()
 
 if(TYNE_PARSERS OR TYNE_DEVELOP)

@@ -1,0 +1,14 @@
+# Built on request, by ./dev bench, as they need Google Benchmark and Eigen and take a while to compile.
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_custom_target(tyne_benchmarks)
+
+function(tyne_add_benchmark name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE tyne::tyne tyne_needs_eigen benchmark::benchmark_main tyne_strict)
+  target_compile_options(bench_${name} PRIVATE ${TYNE_NATIVE_FLAGS})
+  add_dependencies(tyne_benchmarks bench_${name})
+endfunction()

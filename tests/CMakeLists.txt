@@ -40,7 +40,7 @@ set_tests_properties(wrong_shape PROPERTIES PASS_REGULAR_EXPRESSION "conv2d: the
 
 # Instrumented builds inline less, and are not shipped.
 get_target_property(targets tyne_engine TYNE_TARGETS)
-list(REMOVE_ITEM targets Portable)
+list(REMOVE_ITEM targets Scalar Portable)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   foreach(target IN LISTS targets)
     add_test(NAME symbols_${target}

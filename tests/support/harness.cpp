@@ -65,7 +65,7 @@ Outcome run_on(const kernels::Table* target, const ops::Operator& op, const ops:
     target->functions[kernel.index()](kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data()});
   } else {
     const GuardedBuffer scratch =
-        aligned_buffer(std::visit([&](const auto& it) { return ops::reference_scratch_bytes(it, site); }, op));
+        aligned_buffer(std::visit([&](const auto& it) { return ops::reference_needs(it, site).scratch_bytes; }, op));
     std::visit([&](const auto& it) { ops::run_reference(it, {site, data.data(), scratch.data()}); }, op);
   }
 

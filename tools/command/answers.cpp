@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -80,7 +81,7 @@ bool print_classes(const Port& output, const Labels& labels, std::size_t top, bo
   for (std::size_t first = 0; first < scores.size(); first += classes) {
     if (first > 0) std::printf("\n");
     std::iota(ranking.begin(), ranking.end(), first);
-    std::ranges::stable_sort(ranking, [&](std::size_t a, std::size_t b) { return scores[a] > scores[b]; });
+    std::ranges::sort(ranking, {}, [&](std::size_t index) { return std::pair(-scores[index], index); });
     for (const std::size_t index : std::span(ranking).first(std::min(top, classes))) {
       const std::string name = index - first < background ? "background" : labels[index - first - background];
       std::printf("%5.3f  %s\n", output.real(static_cast<std::ptrdiff_t>(index)), printable(name).c_str());

@@ -17,6 +17,7 @@ function(tyne_add_kernels target)
   set_property(TARGET tyne_engine APPEND PROPERTY TYNE_TARGETS ${target})
 endfunction()
 
+tyne_add_kernels(Scalar)
 tyne_add_kernels(Portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   tyne_add_kernels(Avx2 -mavx2 -mfma)

@@ -4,6 +4,7 @@
 #include "tyne/kernels/table.hpp"
 
 namespace tyne::simd {
+struct Scalar;
 struct Portable;
 struct Avx2;
 struct Avx512Vnni;
@@ -16,6 +17,8 @@ namespace tyne::engine {
 template <class Target>
 const kernels::Table& table_of();
 
+template <>
+const kernels::Table& table_of<simd::Scalar>();
 template <>
 const kernels::Table& table_of<simd::Portable>();
 template <>

@@ -25,6 +25,7 @@ std::vector<const kernels::Table*> available_targets() {
   if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) targets.push_back(&engine::table_of<simd::NeonDot>());
 #endif
   targets.push_back(&engine::table_of<simd::Portable>());
+  targets.push_back(&engine::table_of<simd::Scalar>());
   return targets;
 }
 

@@ -110,8 +110,8 @@ constexpr void fold_constants(Graph& graph) {
   std::vector<std::uint8_t> varies(graph.values.size());
   for (const ValueId input : graph.inputs) varies[input] = 1;
   for (Node& node : graph.nodes) {
-    node.folded =
-        std::none_of(node.inputs.begin(), node.inputs.end(), [&](ValueId input) { return varies[input] != 0; });
+    node.folded = !ops::is_stateful(node.op) && std::none_of(node.inputs.begin(), node.inputs.end(),
+                                                             [&](ValueId input) { return varies[input] != 0; });
     for (const ValueId output : node.outputs) varies[output] = node.folded ? 0 : 1;
   }
 }

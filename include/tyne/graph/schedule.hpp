@@ -22,6 +22,7 @@ struct Schedule {
   std::vector<TensorInfo> infos;
   std::vector<Place> places;
   std::uint64_t arena_bytes = 0;
+  std::uint64_t state_bytes = 0;     ///< at the start of the arena
   std::uint64_t prepared_bytes = 0;  ///< at most; packing leaves out what it can
 };
 
@@ -47,7 +48,8 @@ class Scheduler {
     keep_until_now(graph_.outputs);
     if (options_.keep_inputs) keep_until_now(graph_.inputs);
 
-    result_.arena_bytes = plan_arena(blocks_);
+    result_.arena_bytes = result_.state_bytes + plan_arena(blocks_);
+    for (Block& block : blocks_) block.offset += result_.state_bytes;
     for (const ValueId id : operands_) {
       result_.places.push_back(places_[id]);
       if (varies(id)) result_.places.back().offset = blocks_[places_[id].offset].offset;
@@ -81,6 +83,8 @@ class Scheduler {
     }
     const kernels::Needs needs = choose_kernel(node, step);
     step.packed = add_prepared(needs.packed_bytes);
+    step.state = result_.state_bytes;
+    result_.state_bytes += kernels::round_up(needs.state_bytes, kernels::alignment);
     if (needs.scratch_bytes > 0) step.scratch = add_block(needs.scratch_bytes);
     return step;
   }
@@ -93,7 +97,7 @@ class Scheduler {
         [&](const auto& op) -> kernels::Needs {
           if (options_.target && !node.folded) step.kernel = ops::choose_kernel(op, site, *options_.target);
           if (kernels::is_tuned(step.kernel)) return kernels::needs_of(step.kernel);
-          return {.scratch_bytes = ops::reference_scratch_bytes(op, site)};
+          return ops::reference_needs(op, site);
         },
         node.op);
   }

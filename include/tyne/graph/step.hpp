@@ -49,6 +49,7 @@ struct Step {
   std::size_t outputs = 0;
   std::uint64_t packed = 0;   ///< offset in the prepared memory
   std::uint64_t scratch = 0;  ///< offset in the arena
+  std::uint64_t state = 0;    ///< offset in the arena
 
   /// `infos` is the whole schedule's list.
   [[nodiscard]] constexpr ops::Site site(const TensorInfo* infos) const {
@@ -57,10 +58,10 @@ struct Step {
 
   /// `data` holds the addresses of this step's operands.
   [[nodiscard]] ops::Call call(const TensorInfo* infos, void* const* data, Memory memory) const {
-    return {site(infos), data, memory.arena + scratch};
+    return {site(infos), data, memory.arena + scratch, memory.arena + state};
   }
   [[nodiscard]] kernels::Buffers buffers(void* const* data, Memory memory) const {
-    return {data, data[inputs], memory.prepared + packed, memory.arena + scratch};
+    return {data, data[inputs], memory.prepared + packed, memory.arena + scratch, memory.arena + state};
   }
 
   [[nodiscard]] constexpr bool needs_packing() const { return kernels::needs_of(kernel).packed_bytes > 0; }

@@ -37,10 +37,12 @@ struct FrozenSchedule {
   std::array<TensorInfo, Operands> infos{};
   std::array<Place, Operands> places{};
   std::size_t arena_bytes;
+  std::size_t state_bytes;
   std::size_t prepared_bytes;
 
   constexpr explicit FrozenSchedule(const Schedule& schedule)
       : arena_bytes(static_cast<std::size_t>(schedule.arena_bytes)),
+        state_bytes(static_cast<std::size_t>(schedule.state_bytes)),
         prepared_bytes(static_cast<std::size_t>(schedule.prepared_bytes)) {
     std::copy_n(schedule.steps.data(), Steps, steps.begin());
     std::copy_n(schedule.infos.data(), Operands, infos.begin());
@@ -148,6 +150,9 @@ class NetworkFor {
     constexpr Place output = Compiled::frozen.places[sizeof...(Inputs)];
     return Output(static_cast<const typename Returned::value_type*>(output.in(memory())));
   }
+
+  /// Makes stateful layers forget earlier runs.
+  void reset() { std::fill_n(arena_.begin(), Compiled::frozen.state_bytes, std::byte{0}); }
 
  private:
   Memory memory() { return {prepared_.data(), arena_.data()}; }

@@ -39,6 +39,7 @@ struct Site {
 struct Call : Site {
   void* const* data;  ///< the inputs', then the outputs'
   std::byte* scratch;
+  std::byte* state = nullptr;  ///< kept between runs; all zeros after a reset
 
   template <class T>
   [[nodiscard]] const T* in(std::size_t index = 0) const {
@@ -81,11 +82,15 @@ concept Packing = requires(const Op op, const Call& call, const simd::Traits& ta
   op.pack(call, target, packed);
 };
 
-/// A worker whose reference loop needs working memory.
+/// A worker whose reference loop needs scratch or state.
 template <class Op>
-concept UsesScratch = requires(const Op op, const Site& site) {
-  { op.scratch_bytes(site) } -> std::same_as<std::size_t>;
+concept NeedsMemory = requires(const Op op, const Site& site) {
+  { op.reference_needs(site) } -> std::same_as<kernels::Needs>;
 };
+
+/// An operator that remembers earlier runs, and so is never folded.
+template <class Op>
+concept Stateful = Op::stateful;
 
 /// Checks a use of an operator and gives the outputs their shapes.
 template <Operation Op>

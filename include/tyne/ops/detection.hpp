@@ -59,9 +59,9 @@ struct DetectionPostProcess {
     return {};
   }
 
-  [[nodiscard]] constexpr std::size_t scratch_bytes(const Site& site) const {
+  [[nodiscard]] constexpr kernels::Needs reference_needs(const Site& site) const {
     const auto boxes = static_cast<std::size_t>(site.inputs[2].shape[0]);
-    return boxes * (sizeof(Candidate) + sizeof(Box)) + classes * sizeof(int);
+    return {.scratch_bytes = boxes * (sizeof(Candidate) + sizeof(Box)) + classes * sizeof(int)};
   }
 
   void reference(const Call& call) const {

@@ -26,6 +26,10 @@ constexpr std::string_view name_of(const Operator& op) {
   return std::visit([]<Operation Op>(const Op&) { return Op::name; }, op);
 }
 
+constexpr bool is_stateful(const Operator& op) {
+  return std::visit([]<Operation Op>(const Op&) { return Stateful<Op>; }, op);
+}
+
 template <Operation Op>
 constexpr kernels::Kernel choose_kernel(const Op& op, const Site& site, const simd::Traits& target) {
   if constexpr (Tunable<decltype(worker(op, site))>) {
@@ -36,11 +40,11 @@ constexpr kernels::Kernel choose_kernel(const Op& op, const Site& site, const si
 }
 
 template <Operation Op>
-constexpr std::size_t reference_scratch_bytes(const Op& op, const Site& site) {
-  if constexpr (UsesScratch<decltype(worker(op, site))>) {
-    return worker(op, site).scratch_bytes(site);
+constexpr kernels::Needs reference_needs(const Op& op, const Site& site) {
+  if constexpr (NeedsMemory<decltype(worker(op, site))>) {
+    return worker(op, site).reference_needs(site);
   } else {
-    return 0;
+    return {};
   }
 }
 

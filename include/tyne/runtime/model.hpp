@@ -115,6 +115,9 @@ class Model {
     return run();
   }
 
+  /// Makes stateful layers forget earlier runs.
+  void reset() { std::ranges::fill(arena_.bytes().first(program_->schedule.state_bytes), std::byte{0}); }
+
   /// The steps, with the kernel that each runs on.
   [[nodiscard]] const Schedule& schedule() const { return program_->schedule; }
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes().size(); }

@@ -9,8 +9,7 @@
 namespace tyne::simd {
 
 struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
-  static constexpr Traits traits{
-      .name = "avx2", .lanes = 8, .accumulators = 12, .tile_vectors = 2, .operand = DotOperand::int16};
+  static constexpr Traits traits = avx2;
 
   using X86Base::broadcast;
   using X86Base::max;

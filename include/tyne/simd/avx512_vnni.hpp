@@ -16,8 +16,7 @@
 namespace tyne::simd {
 
 struct Avx512Vnni : X86Base<Avx512Vnni, xsimd::avx512bw> {
-  static constexpr Traits traits{
-      .name = "avx512vnni", .lanes = 16, .accumulators = 24, .tile_vectors = 4, .operand = DotOperand::uint8};
+  static constexpr Traits traits = avx512_vnni;
 
   using X86Base::broadcast;
   using X86Base::load;

@@ -10,6 +10,9 @@
 #elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
 #include "tyne/simd/neon_dot.hpp"
 #define TYNE_NATIVE_TARGET NeonDot
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#include "tyne/simd/portable.hpp"
+#define TYNE_NATIVE_TARGET Scalar
 #else
 #include "tyne/simd/portable.hpp"
 #define TYNE_NATIVE_TARGET Portable

@@ -12,8 +12,7 @@
 namespace tyne::simd {
 
 struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
-  static constexpr Traits traits{
-      .name = "neondot", .lanes = 4, .accumulators = 20, .tile_vectors = 4, .operand = DotOperand::int8};
+  static constexpr Traits traits = neon_dot;
 
   using XsimdBase::broadcast;
   using XsimdBase::clamp;

@@ -51,9 +51,9 @@ struct Lanes {
   }
 };
 
-struct Portable {
-  static constexpr Traits traits{
-      .name = "portable", .lanes = 4, .accumulators = 4, .tile_vectors = 2, .operand = DotOperand::int8};
+template <const Traits& Described>
+struct PlainCpp {
+  static constexpr Traits traits = Described;
 
   template <class E>
   using Vector = Lanes<E, traits.vector_bytes() / sizeof(E)>;
@@ -199,5 +199,9 @@ struct Portable {
     Ints exponent_;
   };
 };
+
+struct Portable : PlainCpp<portable> {};
+/// For microcontrollers: a vector is one register, which keeps the code small.
+struct Scalar : PlainCpp<scalar> {};
 
 }  // namespace tyne::simd

@@ -1,28 +1,14 @@
-// A target is an instruction set's handful of primitives. simd::Portable documents each of them.
+// A target is an instruction set's handful of primitives. portable.hpp documents each of them.
 #pragma once
 
 #include <array>
 #include <concepts>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 
+#include "tyne/simd/traits.hpp"
+
 namespace tyne::simd {
-
-/// The activations that a target's integer dot product takes. Weights are signed and as wide.
-enum class DotOperand : std::uint8_t { int8, uint8, int16 };
-
-/// A target as plain data, so that planning and packing need none of its instructions.
-struct Traits {
-  std::string_view name;
-  int lanes;         ///< 32-bit words in a vector
-  int accumulators;  ///< vectors that a tile can keep in registers
-  int tile_vectors;  ///< the width of the fastest tile
-  DotOperand operand;
-
-  [[nodiscard]] constexpr int vector_bytes() const { return 4 * lanes; }
-  [[nodiscard]] constexpr int operand_bytes() const { return operand == DotOperand::int16 ? 2 : 1; }
-};
 
 template <class T>
 concept Target = requires(typename T::Floats floats, typename T::Ints ints, typename T::Bytes bytes,

@@ -84,7 +84,7 @@ struct XsimdBase {
   template <std::size_t Piece = Bytes::size / 2>
   TYNE_INLINE static void copy_short(void* to, const void* from, std::size_t bytes) {
     if (bytes >= Piece) {
-      const std::size_t last = bytes - Piece;
+      const std::size_t last = bytes < 2 * Piece ? bytes - Piece : Piece;
       std::memcpy(to, from, Piece);
       std::memcpy(static_cast<std::byte*>(to) + last, static_cast<const std::byte*>(from) + last, Piece);
     } else if constexpr (Piece > 1) {

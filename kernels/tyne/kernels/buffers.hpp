@@ -25,8 +25,9 @@ TYNE_INLINE constexpr Number round_up(Number value, std::type_identity_t<Number>
 struct Buffers {
   const void* const* inputs;
   void* output;
-  const std::byte* packed;  ///< written once, before the first run
-  std::byte* scratch;       ///< holds nothing between runs
+  const std::byte* packed;     ///< written once, before the first run
+  std::byte* scratch;          ///< holds nothing between runs
+  std::byte* state = nullptr;  ///< kept between runs; all zeros after a reset
 
   template <class E>
   [[nodiscard]] TYNE_INLINE const E* in(int index = 0) const {
@@ -42,6 +43,7 @@ struct Buffers {
 struct Needs {
   std::size_t packed_bytes = 0;
   std::size_t scratch_bytes = 0;
+  std::size_t state_bytes = 0;
 };
 
 /// Loads a whole vector, or what is left of it before `end`.

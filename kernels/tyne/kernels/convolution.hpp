@@ -47,7 +47,7 @@ struct Convolution {
     const int odd_positions = plan.band_positions(rows, 1);
     for (int index = 0; index < plan.panels; ++index) {
       const auto& header = *reinterpret_cast<const PanelHeader*>(panel);
-      run_panel<T, widest_panel>(header, band, header.phase == 0 ? even_positions : odd_positions);
+      run_panel<T, T::traits.lone_vectors>(header, band, header.phase == 0 ? even_positions : odd_positions);
       panel += header.bytes;
     }
   }

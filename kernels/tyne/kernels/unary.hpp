@@ -7,6 +7,7 @@
 
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/coding.hpp"
+#include "tyne/simd/sigmoid.hpp"
 
 namespace tyne::kernels {
 
@@ -56,9 +57,8 @@ struct Sigmoid {
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    using Floats = typename T::Floats;
     map<T>(buffers.in<float>(), buffers.out<float>(), size,
-           [](const Floats& x) TYNE_INLINE_LAMBDA { return Floats(1.0F) / (Floats(1.0F) + T::exp(Floats(0.0F) - x)); });
+           [](const typename T::Floats& x) TYNE_INLINE_LAMBDA { return simd::logistic<T>(x); });
   }
 };
 

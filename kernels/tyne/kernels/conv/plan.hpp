@@ -53,7 +53,7 @@ struct PanelHeader {
   bool amplifies;  ///< some multiplier is at least one half
 };
 
-/// A layer with one position has no rows to fill a tile with, and gets this many vectors instead.
+/// The most vectors in any target's panel.
 inline constexpr int widest_panel = 8;
 
 constexpr int tile_rows(const simd::Traits& target, int vectors) {
@@ -230,7 +230,7 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
     plan.pitch = 2;
     plan.phases = y.stride % 2 == 1 && y.output > 1 ? 2 : 1;
   }
-  plan.panel_vectors = !is_depthwise && y.output == 1 && x.output == 1 ? widest_panel : target.tile_vectors;
+  plan.panel_vectors = !is_depthwise && y.output == 1 && x.output == 1 ? target.lone_vectors : target.tile_vectors;
   detail::choose_spread(plan);
   if (plan.pointwise) {
     y = {.input = x.input / plan.spread, .output = x.input / plan.spread};
