@@ -32,6 +32,23 @@ endforeach()
 tyne_shared_test(shared_unit ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_tests> --test-suite=shared)
 tyne_shared_test(shared_command ${TYNE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/shared_models_test.py ${TYNE_SHARED_DIR} ${tyne})
 
+if(compiles_headers)
+  set(check_headers ${TYNE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_headers.py ${CMAKE_CXX_COMPILER} $<TARGET_FILE:tyne_command>)
+  set(cases)
+  foreach(case add_int8_01 average_pool_2d_uint8_01 concatenation_uint8_03 conv_2d_uint8_05 dequantize_int16_00
+      expand_dims_int8_00 fully_connected_int8_03 leaky_relu_int8_00 logistic_uint8_00 max_pool_2d_int8_02 mean_int8_02
+      mul_int8_04 net_float16_weights_float32_00 net_pad_conv_pool_int8_00 padv2_int8_00 prelu_int8_00 quantize_int8_01
+      relu_n1_to_1_int8_00 softmax_uint8_02 transpose_int8_02)
+    list(APPEND cases tflite-ops/${case})
+  endforeach()
+  tyne_shared_test(headers_of_operators ${check_headers} ${cases} ${conformance}/reported/detection_regular_nms)
+  tyne_shared_test(headers_packed ${check_headers} --packed ${TYNE_SHARED_DIR}/models/kws_int8 ${TYNE_SHARED_DIR}/models/resnet8_f32)
+  foreach(model autoencoder_f32 autoencoder_int8 blazeface_short_f16 kws_f32 kws_int8 micro_speech_int8 mobilenet_v2_int8
+      mobilenet_v2_u8 resnet8_f32 resnet8_int8 sine_f32 ssd_mobilenet_v1_u8 streaming_wakeword_int8 vww_f32 vww_int8)
+    tyne_shared_test(header_of_${model} ${check_headers} ${TYNE_SHARED_DIR}/models/${model} CONFIGURATIONS full)
+  endforeach()
+endif()
+
 # One binary has to start on a processor without any of the optional instructions.
 find_program(TYNE_QEMU qemu-${CMAKE_SYSTEM_PROCESSOR})
 if(TYNE_QEMU AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

@@ -42,9 +42,12 @@ class Builder {
   /// Checks the outputs, and lists the operators that run in an inference.
   std::string steps_for(const std::vector<ValueId>& outputs) {
     graph_.outputs = outputs;
-    Model model = must(prepare({graph_}));
-    const std::span<const Port> results = must(model.run(values_[input]));
-    for (std::size_t i = 0; i < outputs.size(); ++i) check_agree(results[i], values_[outputs[i]]);
+    for (const Planning planning : {Planning::speed, Planning::least_ram}) {
+      Model planned = must(prepare({graph_}, {.planning = planning}));
+      const std::span<const Port> results = must(planned.run(values_[input]));
+      for (std::size_t i = 0; i < outputs.size(); ++i) check_agree(results[i], values_[outputs[i]]);
+    }
+    const Model model = must(prepare({graph_}));
     std::string names;
     for (const Step& step : model.schedule().steps) {
       if (step.role != Step::Role::runs) continue;
@@ -104,6 +107,14 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
     const ValueId flat = graph.add(ops::Reshape{{-1}}, {graph.convolve(Builder::input)});
     const ValueId later = graph.convolve(graph.convolve(Builder::input));
     CHECK(graph.steps_for({flat, later}) == "conv2d conv2d conv2d");
+  }
+  SUBCASE("an output takes over an input's memory only when nothing else reads it") {
+    const auto grow = [&](ValueId image) {
+      return graph.add(ops::Conv2d{.padding = same}, {image, graph.constant({4, 3, 3, 4})});
+    };
+    const ValueId skip = grow(grow(Builder::input));
+    const ValueId sum = graph.add(ops::Add{}, {grow(grow(skip)), skip});
+    CHECK(graph.steps_for({graph.add(ops::Mul{}, {sum, sum})}) == "conv2d conv2d conv2d conv2d add mul");
   }
   SUBCASE("what no output needs is dropped") {
     graph.convolve(Builder::input);

@@ -18,6 +18,13 @@ TEST_CASE("a chain needs room for its largest neighbours, and the compiler can w
   CHECK(arena_bytes == 130);
 }
 
+TEST_CASE("heirs share an offset that is free for each of them in its own time") {
+  std::array<Block, 4> blocks{{{.bytes = 10, .first = 0, .last = 1, .heir = 2}, {50, 0, 0}, {100, 1, 2}, {7, 2, 2}}};
+  CHECK(plan_arena(blocks) == 107);
+  CHECK(blocks[0].offset == blocks[2].offset);
+  CHECK(blocks[1].offset == 10);
+}
+
 TEST_CASE("blocks that live together never share a byte") {
   for (int seed = 0; seed < 50; ++seed) {
     Random random(seed);

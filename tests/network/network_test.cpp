@@ -79,12 +79,12 @@ constexpr Tensor<float, 2, 1> offsets{10, 20};
 }  // namespace
 
 TEST_CASE("a typed float network") {
-  static_assert(std::same_as<FloatNetwork::Output, TensorView<const float, 1, 5>>);
+  static_assert(std::same_as<decltype(FloatNetwork().run()), TensorView<const float, 1, 5>>);
   check_residual<FloatNetwork, float>();
 }
 
 TEST_CASE("a typed int8 network") {
-  static_assert(std::same_as<Int8Network::Output, TensorView<const QInt8<1.0F / 256, -128>, 1, 5>>);
+  static_assert(std::same_as<decltype(Int8Network().run()), TensorView<const QInt8<1.0F / 256, -128>, 1, 5>>);
   check_residual<Int8Network, Pixel>();
 }
 

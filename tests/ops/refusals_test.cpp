@@ -27,13 +27,14 @@ TEST_CASE("convolution refuses") {
   check_refused(infer(ops::Conv2d{.dilation = {huge, 1}, .padding = same}, {image, weights}), "over the limit");
   check_refused(infer(ops::Conv2d{.padding = {huge, huge}}, {image, weights}), "over the limit");
   check_refused(infer(ops::DepthwiseConv2d{}, {image, floats({1, 3, 3, 4})}), "a multiple of 3");
-  check_refused(infer(ops::FullyConnected{}, {image, floats({2, 5})}), "[1,4,4,3] does not fit the weights [2,5]");
+  check_refused(infer(ops::FullyConnected{.keep_dims = false}, {image, floats({2, 5})}),
+                "[1,4,4,3] does not fit the weights [2,5]");
 }
 
 TEST_CASE("the other operators refuse") {
   check_refused(infer(ops::Add{}, {floats({2, 3}), floats({2})}), "add: [2,3] and [2] do not broadcast");
   check_refused(infer(ops::Add{}, {floats({60000, 1}), floats({60000})}), "over the limit");
-  check_refused(infer(ops::Mul{}, {floats({2}), codes({2})}), "cannot mix float32 with int8");
+  check_refused(infer(ops::Mul{}, {floats({2}), codes({2})}), "cannot mix float32[2] with int8[2]");
   check_refused(infer(ops::Relu{}, {{DataType::int8, {2}}}, codes({})), "needs one scale");
   check_refused(infer(ops::MaxPool2d{.size = {2, 2}, .padding = {.top = 2}}, {floats({1, 4, 4, 1})}),
                 "smaller than the window");

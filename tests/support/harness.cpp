@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <deque>
 #include <variant>
 
@@ -41,7 +42,8 @@ class GuardedBuffer {
 GuardedBuffer aligned_buffer(std::size_t bytes) { return GuardedBuffer(kernels::round_up(bytes, kernels::alignment)); }
 
 /// Without a target, or without a kernel for it, runs the reference loop.
-Outcome run_on(const kernels::Table* target, const ops::Operator& op, const ops::Site& site,
+/// With `overlap`, the first input lies as close after the output as the kernel allows.
+Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& op, const ops::Site& site,
                const std::vector<AnyTensor>& inputs) {
   std::deque<GuardedBuffer> buffers;
   std::vector<void*> data;
@@ -61,6 +63,15 @@ Outcome run_on(const kernels::Table* target, const ops::Operator& op, const ops:
     if (needs.packed_bytes > 0) {
       std::visit([&](const auto& it) { ops::pack(it, {site, data.data(), nullptr}, target->traits, packed.data()); },
                  op);
+    }
+    if (overlap && needs.lead) {
+      const std::size_t lead = kernels::round_up(*needs.lead, alignof(float));
+      std::byte* const shared = buffers
+                                    .emplace_back(kernels::round_up(
+                                        std::max(lead + site.input().bytes(), site.output().bytes()), alignof(float)))
+                                    .data();
+      data[0] = std::memcpy(shared + lead, data[0], site.input().bytes());
+      data[inputs.size()] = shared;
     }
     target->functions[kernel.index()](kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data()});
   } else {
@@ -103,15 +114,18 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
   std::ranges::transform(inputs, input_infos.begin(), &AnyTensor::info);
   std::vector<TensorInfo> output_infos(outputs, output);
   must(infer_all(op, input_infos, output_infos));
-  const ops::Site site{input_infos, output_infos};
+  ops::Site site{input_infos, output_infos};
 
-  Outcome expected = run_on(nullptr, op, site, inputs);
+  Outcome expected = run_on(nullptr, false, op, site, inputs);
   expected.tuned = true;
   for (const kernels::Table* const target : available_targets()) {
     INFO(to_text(ops::name_of(op), " of ", input_infos[0], " on ", target->traits.name));
-    const Outcome got = run_on(target, op, site, inputs);
-    expected.tuned = expected.tuned && got.tuned;
-    for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i]);
+    for (const Planning planning : {Planning::speed, Planning::least_ram}) {
+      site.planning = planning;
+      const Outcome got = run_on(target, planning == Planning::least_ram, op, site, inputs);
+      expected.tuned = expected.tuned && got.tuned;
+      for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i]);
+    }
   }
   return expected;
 }

@@ -123,6 +123,16 @@ class CommandTest(unittest.TestCase):
         self.assertIn(b'?[2J\\"]\\\\\xff&amp;', (self.folder / "a.dot").read_bytes())
         self.assertIn('[2J"]\\', json.loads(self.succeed("inspect", model, "--json"))["inputs"][0]["name"])
 
+    def test_names_never_become_code(self):
+        name = b'"; #error \\\n??/*/'
+        model = self.file("a\n#error.tflite", MODEL.read_bytes().replace(INPUT.encode(), name.ljust(len(INPUT), b"7")))
+        self.succeed("compile", model, "-o", self.folder / "2 class.hpp")
+        header = (self.folder / "2 class.hpp").read_text()
+        self.assertIn("namespace model_2_class {", header)
+        self.assertIn(r'input_names{"\42; #error \134\12\77\77/*/777777"}', header)
+        self.refuse(2, "identifier", "compile", MODEL, "-o", self.folder / "a.hpp", "--name", "a;b")
+        self.refuse(1, "would replace the model", "compile", model, "-o", model)
+
     def test_bench_makes_the_runs_it_is_asked_for(self):
         report = json.loads(self.succeed("bench", MODEL, "--runs", 3, "--json"))
         self.assertEqual(report["runs"], 3)

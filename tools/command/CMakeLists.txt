@@ -3,10 +3,12 @@ tyne_header_dependency(json nlohmann/json.hpp nlohmann-json3-dev)
 tyne_header_dependency(stb stb/stb_image.h libstb-dev)
 
 # The file formats are a library of their own, so that the tests can reach them.
-add_library(tyne_files STATIC exif.cpp image.cpp labels.cpp npy.cpp replace_files.cpp stb_image.cpp)
+add_library(tyne_files STATIC cpp_text.cpp exif.cpp image.cpp labels.cpp replace_files.cpp stb_image.cpp)
 target_include_directories(tyne_files PUBLIC .)
 target_link_libraries(tyne_files PUBLIC tyne::engine PRIVATE tyne_needs_stb tyne_strict)
 
-add_executable(tyne_command answers.cpp bench.cpp inspect.cpp main.cpp run.cpp workload.cpp)
+add_executable(tyne_command
+  ahead_of_time.cpp answers.cpp bench.cpp compile.cpp header_writer.cpp inspect.cpp main.cpp run.cpp spelling.cpp
+  workload.cpp)
 target_link_libraries(tyne_command PRIVATE tyne_files tyne_needs_cli11 tyne_needs_json tyne_strict)
 set_target_properties(tyne_command PROPERTIES OUTPUT_NAME tyne RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -24,10 +24,15 @@ struct Settings {
   std::optional<std::size_t> runs;
   bool json = false;
   std::string dot;
+  std::string header;
+  std::string name;
+  std::optional<simd::Traits> target;
+  std::optional<Planning> planning;
 };
 
 Status run(const Settings& settings);
 Status bench(const Settings& settings);
 Status inspect(const Settings& settings);
+Status compile(const Settings& settings);
 
 }  // namespace tyne::command

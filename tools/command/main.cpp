@@ -9,10 +9,13 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "cpp_text.hpp"
 #include "terminal.hpp"
 
 namespace tyne::command {
 namespace {
+
+using Words = std::vector<std::string>;
 
 constexpr int bad_input = 1;
 constexpr int bad_usage = 2;
@@ -34,9 +37,26 @@ void add_shape(Request& request, const std::string& argument) {
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description, Settings& settings) {
-  using Words = std::vector<std::string>;
   CLI::App& command = *app.add_subcommand(name, description);
   command.add_option("MODEL", settings.model, "A .tflite file")->required();
+  const auto set_planning = [&](const std::string& policy) {
+    settings.planning = settings.options.planning = policy == "speed" ? Planning::speed : Planning::least_ram;
+  };
+  command.add_option_function<std::string>("--planning", set_planning, "What the arena is planned for")
+      ->check(CLI::IsMember({"speed", "least-ram"}));
+  const auto add_shapes = [&](const Words& arguments) {
+    for (const std::string& argument : arguments) add_shape(settings.request, argument);
+  };
+  command.add_option_function<Words>("--shape", add_shapes, "Give an input another shape")
+      ->type_name("NAME=1x224x224x3")
+      ->allow_extra_args(false);
+  command.add_option("--output", settings.request.outputs, "Compute this tensor instead of the model's outputs")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  return command;
+}
+
+void add_engine_options(CLI::App& command, Settings& settings) {
   // Each back end can run every operator, so the first one of a list does.
   const auto set_backend = [&](const Words& names) {
     settings.options.backend = names[0] == "cpu" ? Backend::cpu : Backend::reference;
@@ -50,16 +70,22 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--instruction-set", settings.options.instruction_set, "The default is the first")
       ->check(CLI::IsMember(targets));
   command.add_option("--threads", "Inference runs on one thread")->type_name("N")->check(CLI::IsMember({"1"}));
-  const auto add_shapes = [&](const Words& arguments) {
-    for (const std::string& argument : arguments) add_shape(settings.request, argument);
+}
+
+void add_compile_options(CLI::App& command, Settings& settings) {
+  command.add_option("-o", settings.header, "The header to write")->type_name("FILE.hpp")->required();
+  const auto check_name = [](const std::string& name) {
+    return is_usable_name(name) ? "" : "it must be a C++ identifier that is not reserved";
   };
-  command.add_option_function<Words>("--shape", add_shapes, "Give an input another shape")
-      ->type_name("NAME=1x224x224x3")
-      ->allow_extra_args(false);
-  command.add_option("--output", settings.request.outputs, "Compute this tensor instead of the model's outputs")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  return command;
+  command.add_option("--name", settings.name, "Its namespace; the default comes from the header's name")
+      ->check(check_name);
+  Words targets;
+  for (const simd::Traits& target : simd::all_traits) targets.emplace_back(target.name);
+  const auto set_target = [&](const std::string& name) {
+    settings.target = *std::ranges::find(simd::all_traits, name, &simd::Traits::name);
+  };
+  command.add_option_function<std::string>("--target", set_target, "Pack the weights for this instruction set")
+      ->check(CLI::IsMember(targets));
 }
 
 void add_input_options(CLI::App& command, Settings& settings) {
@@ -86,10 +112,11 @@ void add_input_options(CLI::App& command, Settings& settings) {
 int dispatch(int argc, char** argv) {
   constexpr int most_runs = 100'000'000;
   Settings settings;
-  CLI::App app("Runs, times and inspects neural networks.", "tyne");
+  CLI::App app("Runs, times, inspects and compiles neural networks.", "tyne");
   app.require_subcommand(1);
 
   CLI::App& run_command = add_command(app, "run", "Run a model on input files", settings);
+  add_engine_options(run_command, settings);
   add_input_options(run_command, settings);
   run_command.add_option("--output-dir", settings.output_dir, "Write output0.npy, output1.npy, ... here")
       ->type_name("DIR");
@@ -99,22 +126,30 @@ int dispatch(int argc, char** argv) {
       ->check(CLI::Range(1, 1'000'000));
 
   CLI::App& bench_command = add_command(app, "bench", "Time whole inferences", settings);
+  add_engine_options(bench_command, settings);
   add_input_options(bench_command, settings);
   bench_command.add_option("--runs", settings.runs, "After one warm-up; the default is a second's worth")
       ->check(CLI::Range(1, most_runs));
   bench_command.add_flag("--json", settings.json, "Print JSON");
 
   CLI::App& inspect_command = add_command(app, "inspect", "Show inputs, outputs, and where each layer runs", settings);
+  add_engine_options(inspect_command, settings);
   inspect_command.add_flag("--json", settings.json, "Print JSON");
   inspect_command.add_option("--dot", settings.dot, "Write the graph for Graphviz")->type_name("FILE");
+
+  CLI::App& compile_command = add_command(app, "compile", "Write a model as a C++ header", settings);
+  add_compile_options(compile_command, settings);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }
-  const auto chosen = run_command.parsed() ? run : (bench_command.parsed() ? bench : inspect);
-  Status status = chosen(settings);
+  Status status;
+  if (run_command.parsed()) status = run(settings);
+  if (bench_command.parsed()) status = bench(settings);
+  if (inspect_command.parsed()) status = inspect(settings);
+  if (compile_command.parsed()) status = compile(settings);
   if (status && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
     status = fail("Cannot write to standard output");
   if (!status) tell_user(status.error().message());

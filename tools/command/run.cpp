@@ -7,8 +7,8 @@
 #include "answers.hpp"
 #include "commands.hpp"
 #include "labels.hpp"
-#include "npy.hpp"
 #include "replace_files.hpp"
+#include "tyne/parsers/npy.hpp"
 #include "tyne/parsers/read_file.hpp"
 #include "workload.hpp"
 

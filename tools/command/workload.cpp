@@ -7,8 +7,8 @@
 #include <utility>
 #include <variant>
 
-#include "npy.hpp"
 #include "terminal.hpp"
+#include "tyne/parsers/npy.hpp"
 #include "tyne/parsers/read_file.hpp"
 
 namespace tyne::command {

@@ -16,11 +16,19 @@ namespace tyne {
 /// An index into Graph::values.
 using ValueId = std::size_t;
 
+/// Finds a constant in the struct of weights that each instance of a typed network is given.
+struct Supply {
+  const void* (*locate)(const void* weights);
+  const void* owner;  ///< stands for the struct's type
+};
+
 /// A tensor in a graph. Its name and data are borrowed.
 struct Value {
   TensorInfo info{};
   std::string_view name{};
   const void* data = nullptr;  ///< of a constant, aligned for its type
+  const Supply* supply = nullptr;
+  bool is_supplied = false;  ///< instrumented builds cannot compare `supply` with null at compile time
 };
 
 struct Node {
@@ -64,18 +72,22 @@ struct Graph {
 
     nodes.push_back({op, std::move(operands), {}});
     for (std::size_t index = 0; index < results.size(); ++index) {
-      nodes.back().outputs.push_back(values.size());
-      values.push_back({result_infos[index], results[index].name});
+      nodes.back().outputs.push_back(append({result_infos[index], results[index].name}));
     }
     return nodes.back().outputs[0];
+  }
+
+  /// Unchecked, for a caller that has run the checks already.
+  constexpr ValueId append(const Value& value) {
+    values.push_back(value);
+    return values.size() - 1;
   }
 
  private:
   constexpr Result<ValueId> add_value(const Value& value) {
     TYNE_TRY(check_size(value.info));
     TYNE_TRY(check_quantization(value.info));
-    values.push_back(value);
-    return values.size() - 1;
+    return append(value);
   }
 };
 

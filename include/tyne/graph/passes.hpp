@@ -53,14 +53,14 @@ concept Convolves = requires(Op op, Shape weights) {
 
 /// Drops the nodes that no output depends on.
 constexpr void remove_dead_nodes(Graph& graph) {
-  std::vector<std::uint8_t> needed(graph.values.size());
+  std::vector<std::uint8_t> needed(graph.values.size(), 0);
   for (const ValueId output : graph.outputs) needed[output] = 1;
   const auto is_dead = [&](const Node& node) {
     return std::none_of(node.outputs.begin(), node.outputs.end(), [&](ValueId output) { return needed[output] != 0; });
   };
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (is_dead(*node)) continue;
-    for (const ValueId input : node->inputs) needed[input] = 1;
+  for (std::size_t index = graph.nodes.size(); index-- > 0;) {
+    if (is_dead(graph.nodes[index])) continue;
+    for (const ValueId input : graph.nodes[index].inputs) needed[input] = 1;
   }
   std::erase_if(graph.nodes, is_dead);
 }
@@ -107,7 +107,7 @@ constexpr void fuse_padding(Graph& graph) {
 /// Marks the nodes that depend on constants alone. The compiler cannot read a constant's bytes, so
 /// they are computed when weights are packed.
 constexpr void fold_constants(Graph& graph) {
-  std::vector<std::uint8_t> varies(graph.values.size());
+  std::vector<std::uint8_t> varies(graph.values.size(), 0);
   for (const ValueId input : graph.inputs) varies[input] = 1;
   for (Node& node : graph.nodes) {
     node.folded = !ops::is_stateful(node.op) && std::none_of(node.inputs.begin(), node.inputs.end(),

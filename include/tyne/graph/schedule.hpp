@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -24,75 +25,139 @@ struct Schedule {
   std::uint64_t arena_bytes = 0;
   std::uint64_t state_bytes = 0;     ///< at the start of the arena
   std::uint64_t prepared_bytes = 0;  ///< at most; packing leaves out what it can
+  /// Equal for two schedules whose steps can read each other's packed data.
+  std::uint32_t fingerprint = kernels::packed_format;
 };
+
+constexpr Status check_memory(const Schedule& schedule, std::uint64_t limit) {
+  const std::uint64_t bytes = schedule.arena_bytes + schedule.prepared_bytes;
+  if (bytes > limit) return fail("the model needs ", bytes, " bytes of memory, over the limit of ", limit);
+  return {};
+}
 
 struct ScheduleOptions {
   std::optional<simd::Traits> target{};  ///< without one, every step runs its reference loop
-  bool keep_inputs = true;               ///< otherwise a run may overwrite them
+  Planning planning = Planning::speed;
+  bool keep_inputs = true;                ///< otherwise a run may overwrite them
+  std::span<const char* const> packed{};  ///< ahead of time, for the steps that need it, in order
+};
+
+/// The most steps and operands that a graph's schedule can have.
+struct ScheduleBounds {
+  std::size_t steps = 0;
+  std::size_t operands = 0;
+
+  constexpr explicit ScheduleBounds(const Graph& graph) : operands(graph.inputs.size() + graph.outputs.size()) {
+    for (const Node& node : graph.nodes) operands += node.inputs.size() + node.outputs.size();
+    std::size_t copies = 0;
+    for (const Value& value : graph.values) copies += value.is_supplied ? 1 : 0;
+    steps = graph.nodes.size() + copies;
+    operands += 2 * copies;
+  }
 };
 
 namespace detail {
 
-/// Until the arena is planned, an offset into it is the index of a block.
 class Scheduler {
  public:
   constexpr Scheduler(const Graph& graph, const ScheduleOptions& options)
-      : graph_(graph), options_(options), places_(graph.values.size()) {}
+      : graph_(graph), options_(options), storage_(graph.values.size()), slots_(storage_.data()) {
+    const ScheduleBounds bounds(graph);
+    result_.steps.reserve(bounds.steps);
+    result_.infos.reserve(bounds.operands);
+    result_.places.reserve(bounds.operands);
+    operand_blocks_.reserve(bounds.operands);
+    blocks_.reserve(graph.values.size() + bounds.steps);
+  }
 
   constexpr Schedule schedule() && {
-    for (ValueId id = 0; id < places_.size(); ++id) places_[id].constant = graph_.values[id].data;
-    for (const ValueId input : graph_.inputs) places_[input] = {Place::Region::arena, add_block(bytes_of(input))};
-    for (const auto* list : {&graph_.inputs, &graph_.outputs}) list_operands(*list);
-    result_.steps.reserve(graph_.nodes.size());
-    for (const Node& node : graph_.nodes) result_.steps.push_back(make_step(node));
-    keep_until_now(graph_.outputs);
-    if (options_.keep_inputs) keep_until_now(graph_.inputs);
-
-    result_.arena_bytes = result_.state_bytes + plan_arena(blocks_);
-    for (Block& block : blocks_) block.offset += result_.state_bytes;
-    for (const ValueId id : operands_) {
-      result_.places.push_back(places_[id]);
-      if (varies(id)) result_.places.back().offset = blocks_[places_[id].offset].offset;
+    trace_values();
+    for (const ValueId input : graph_.inputs) give_block(input);
+    // The outputs have no places yet, but come early in the lists.
+    for (const auto* list : {&graph_.inputs, &graph_.outputs}) {
+      for (const ValueId id : *list) list_operand(id);
     }
-    for (Step& step : result_.steps) step.scratch = step.scratch == no_block ? 0 : blocks_[step.scratch].offset;
+    for (const Node& node : graph_.nodes) add_steps(node);
+    for (std::size_t operand = graph_.inputs.size(); const ValueId output : graph_.outputs) {
+      keep_if_supplied(output);
+      result_.places[operand] = home(output).place;
+      operand_blocks_[operand++] = home(output).block;
+    }
+    place_blocks();
     return std::move(result_);
   }
 
  private:
-  static constexpr std::uint64_t no_block = ~std::uint64_t{0};
+  static constexpr std::size_t none = ~std::size_t{0};
 
-  constexpr Step make_step(const Node& node) {
-    Step step{.op = node.op,
-              .role = node.folded ? Step::Role::folded : Step::Role::runs,
-              .name = graph_.values[node.outputs[0]].name,
-              .first_operand = operands_.size(),
-              .inputs = node.inputs.size(),
-              .outputs = node.outputs.size(),
-              .scratch = no_block};
-    list_operands(node.inputs);
-    list_operands(node.outputs);
-    keep_until_now(node.inputs);
-    if (std::holds_alternative<ops::Reshape>(node.op)) {
-      step.role = Step::Role::alias;
-      places_[node.outputs[0]] = places_[node.inputs[0]];
-      return step;
+  /// What is known of a value. Reshapes share the slot of their `source`.
+  struct Slot {
+    ValueId source = 0;
+    std::size_t last_read = 0;  ///< the index of a node
+    Place place{};
+    std::size_t block = none;
+  };
+
+  constexpr Slot& home(ValueId id) { return slots_[slots_[id].source]; }
+  [[nodiscard]] constexpr const TensorInfo& info(ValueId id) const { return graph_.values[id].info; }
+
+  constexpr void trace_values() {
+    for (ValueId id = 0; const Value& value : graph_.values) {
+      slots_[id] = {.source = id, .place = {.constant = value.data, .supply = value.supply}};
+      if (value.is_supplied) slots_[id].place.region = Place::Region::supplied;
+      ++id;
     }
-    for (const ValueId output : node.outputs) {
-      places_[output] = node.folded ? Place{Place::Region::prepared, add_prepared(bytes_of(output))}
-                                    : Place{Place::Region::arena, add_block(bytes_of(output))};
+    for (std::size_t index = 0; const Node& node : graph_.nodes) {
+      for (const ValueId input : node.inputs) home(input).last_read = index;
+      for (const ValueId output : node.outputs) slots_[output].last_read = index;
+      if (is_alias(node)) slots_[node.outputs[0]].source = slots_[node.inputs[0]].source;
+      ++index;
     }
-    const kernels::Needs needs = choose_kernel(node, step);
-    step.packed = add_prepared(needs.packed_bytes);
-    step.state = result_.state_bytes;
-    result_.state_bytes += kernels::round_up(needs.state_bytes, kernels::alignment);
-    if (needs.scratch_bytes > 0) step.scratch = add_block(needs.scratch_bytes);
-    return step;
+    for (const ValueId output : graph_.outputs) home(output).last_read = graph_.nodes.size();
+    if (!options_.keep_inputs) return;
+    for (const ValueId input : graph_.inputs) home(input).last_read = graph_.nodes.size();
   }
 
-  constexpr kernels::Needs choose_kernel(const Node& node, Step& step) const {
-    ops::Site site = step.site(result_.infos.data());
-    site.constant_parameters =
-        std::none_of(node.inputs.begin() + 1, node.inputs.end(), [&](ValueId id) { return varies(id); });
+  static constexpr bool is_alias(const Node& node) { return std::holds_alternative<ops::Reshape>(node.op); }
+
+  constexpr void add_steps(const Node& node) {
+    Step step{.op = node.op,
+              .role = node.folded ? Step::Role::folded : Step::Role::runs,
+              .planning = options_.planning,
+              .name = graph_.values[node.outputs[0]].name,
+              .inputs = node.inputs.size(),
+              .outputs = node.outputs.size(),
+              .scratch = none};
+    if (is_alias(node)) step.role = Step::Role::alias;
+    const kernels::Needs needs = step.role == Step::Role::alias ? kernels::Needs{} : choose_kernel(node, step);
+    // A kernel with packed data reads only its first input as it runs.
+    for (std::size_t i = 0; step.role == Step::Role::runs && i < (needs.packed_bytes > 0 ? 1 : step.inputs); ++i) {
+      keep_if_supplied(node.inputs[i]);
+    }
+
+    step.first_operand = result_.places.size();
+    for (const ValueId input : node.inputs) list_operand(input);
+    const bool overlaps = needs.lead && take_over_input(node, *needs.lead, step);
+    for (const ValueId output : node.outputs) {
+      if (step.role == Step::Role::folded) home(output).place = add_prepared(info(output).bytes());
+      if (step.role == Step::Role::runs && !overlaps) give_block(output);
+      list_operand(output);
+    }
+    give_memory(step, needs);
+    result_.steps.push_back(step);
+    ++now_;
+  }
+
+  constexpr kernels::Needs choose_kernel(const Node& node, Step& step) {
+    site_infos_.clear();
+    bool constant_parameters = true;
+    for (const ValueId input : node.inputs) {
+      constant_parameters = constant_parameters && (site_infos_.empty() || home(input).block == none);
+      site_infos_.push_back(info(input));
+    }
+    for (const ValueId output : node.outputs) site_infos_.push_back(info(output));
+    ops::Site site = step.site(site_infos_.data());
+    site.constant_parameters = constant_parameters;
     return std::visit(
         [&](const auto& op) -> kernels::Needs {
           if (options_.target && !node.folded) step.kernel = ops::choose_kernel(op, site, *options_.target);
@@ -102,37 +167,101 @@ class Scheduler {
         node.op);
   }
 
-  constexpr void list_operands(const std::vector<ValueId>& ids) {
-    for (const ValueId id : ids) {
-      operands_.push_back(id);
-      result_.infos.push_back(graph_.values[id].info);
+  /// Gives the output the memory of a first input that is read here for the last time, if that pays.
+  constexpr bool take_over_input(const Node& node, std::uint64_t lead, Step& step) {
+    const Slot& input = home(node.inputs[0]);
+    if (input.block == none || input.last_read != now_) return false;
+    lead = kernels::round_up(lead, kernels::alignment);
+    const std::uint64_t input_bytes = info(node.inputs[0]).bytes();
+    const std::uint64_t output_bytes = info(node.outputs[0]).bytes();
+    const auto reads_input = [&](ValueId id) { return &home(id) == &input; };
+    if (lead > 0 && (options_.planning == Planning::speed || lead >= output_bytes ||
+                     std::any_of(node.inputs.begin() + 1, node.inputs.end(), reads_input))) {
+      return false;
+    }
+
+    std::size_t ancestor = input.block;
+    if (lead > 0) {
+      const std::size_t moved = add_block(lead + input_bytes, now_);
+      blocks_[std::exchange(ancestor, moved)].heir = moved;
+      result_.places[step.first_operand].offset = lead;
+      step.moved_bytes = static_cast<std::size_t>(input_bytes);
+    }
+    give_block(node.outputs[0]);
+    blocks_[ancestor].heir = home(node.outputs[0]).block;
+    return true;
+  }
+
+  constexpr void give_memory(Step& step, const kernels::Needs& needs) {
+    if (needs.scratch_bytes > 0) step.scratch = add_block(needs.scratch_bytes, now_);
+    step.state = result_.state_bytes;
+    result_.state_bytes += kernels::round_up(needs.state_bytes, kernels::alignment);
+    if (needs.packed_bytes == 0) return;
+    const bool is_packed = packed_steps_ < options_.packed.size();
+    step.packed = is_packed ? Place{.constant = options_.packed[packed_steps_]} : add_prepared(needs.packed_bytes);
+    ++packed_steps_;
+    for (const std::size_t fact : {packed_steps_, needs.packed_bytes, needs.scratch_bytes}) {
+      result_.fingerprint = (result_.fingerprint ^ static_cast<std::uint32_t>(fact)) * 16777619;
     }
   }
 
-  constexpr void keep_until_now(const std::vector<ValueId>& ids) {
-    for (const ValueId id : ids) {
-      if (varies(id)) blocks_[places_[id].offset].last = now();
-    }
+  /// An instance's weights are gone after its construction, so those that are read later get a copy.
+  constexpr void keep_if_supplied(ValueId id) {
+    if (home(id).place.region != Place::Region::supplied) return;
+    result_.steps.push_back({.op = ops::Reshape{info(id).shape},
+                             .role = Step::Role::folded,
+                             .first_operand = result_.places.size(),
+                             .inputs = 1,
+                             .outputs = 1,
+                             .scratch = none});
+    list_operand(id);
+    home(id).place = add_prepared(info(id).bytes());
+    list_operand(id);
   }
 
-  constexpr std::uint64_t add_block(std::uint64_t bytes) {
-    blocks_.push_back({kernels::round_up(bytes, kernels::alignment), now(), now()});
+  /// Until `place_blocks`, an offset in the arena counts from the start of a block.
+  constexpr void list_operand(ValueId id) {
+    result_.infos.push_back(info(id));
+    result_.places.push_back(home(id).place);
+    operand_blocks_.push_back(home(id).block);
+  }
+
+  constexpr void give_block(ValueId id) {
+    Slot& slot = home(id);
+    slot.place = {.region = Place::Region::arena};
+    slot.block = add_block(info(id).bytes(), slot.last_read);
+  }
+
+  constexpr std::size_t add_block(std::uint64_t bytes, std::size_t last) {
+    blocks_.push_back({kernels::round_up(bytes, kernels::alignment), now_, last});
     return blocks_.size() - 1;
   }
 
-  constexpr std::uint64_t add_prepared(std::uint64_t bytes) {
-    return std::exchange(result_.prepared_bytes, result_.prepared_bytes + kernels::round_up(bytes, kernels::alignment));
+  constexpr Place add_prepared(std::uint64_t bytes) {
+    const Place place{.region = Place::Region::prepared, .offset = result_.prepared_bytes};
+    result_.prepared_bytes += kernels::round_up(bytes, kernels::alignment);
+    return place;
   }
 
-  [[nodiscard]] constexpr std::size_t now() const { return result_.steps.size(); }
-  [[nodiscard]] constexpr std::uint64_t bytes_of(ValueId id) const { return graph_.values[id].info.bytes(); }
-  [[nodiscard]] constexpr bool varies(ValueId id) const { return places_[id].region == Place::Region::arena; }
+  constexpr void place_blocks() {
+    result_.arena_bytes = result_.state_bytes + plan_arena(blocks_);
+    const auto offset_of = [&, blocks = blocks_.data()](std::uint64_t block) {
+      return block == none ? 0 : result_.state_bytes + blocks[block].offset;
+    };
+    const std::size_t* block = operand_blocks_.data();
+    for (Place& place : result_.places) place.offset += offset_of(*block++);
+    for (Step& step : result_.steps) step.scratch = offset_of(step.scratch);
+  }
 
   const Graph& graph_;
   ScheduleOptions options_;
-  std::vector<Place> places_;  ///< by ValueId
-  std::vector<ValueId> operands_;
+  std::vector<Slot> storage_;
+  Slot* slots_;  ///< by ValueId
   std::vector<Block> blocks_;
+  std::vector<std::size_t> operand_blocks_;  ///< beside the schedule's lists
+  std::vector<TensorInfo> site_infos_;
+  std::size_t now_ = 0;  ///< the index of a node
+  std::size_t packed_steps_ = 0;
   Schedule result_;
 };
 

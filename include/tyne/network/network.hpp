@@ -1,178 +1,188 @@
-// The compile-time executor: the compiler records, simplifies and plans a network, and calls each
-// step's kernel directly.
+// A network as a type: the compiler checks its shapes, picks its kernels and sizes its memory.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <optional>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
-#include "tyne/graph/schedule.hpp"
-#include "tyne/network/symbol.hpp"
+#include "tyne/network/compiled.hpp"
+#include "tyne/network/record.hpp"
+#include "tyne/network/weights.hpp"
 #include "tyne/simd/native.hpp"
 
 namespace tyne {
 
+template <Planning Policy = kernels::default_planning(simd::Native::traits), simd::Target T = simd::Native>
+struct NetworkOptions {
+  using Target = T;
+  static constexpr Planning planning = Policy;
+
+  // A header from `tyne compile --target` hides these two.
+  static constexpr std::span<const char* const> packed{};
+  static constexpr std::optional<std::uint32_t> fingerprint{};
+};
+
+template <class O>
+concept OptionsOfNetwork = std::derived_from<O, NetworkOptions<O::planning, typename O::Target>>;
+
 namespace detail {
 
-template <FixedTensor T>
-using SymbolOf = Symbol<typename T::value_type, T::shape()>;
+template <class Returned>
+inline constexpr bool is_refused = std::same_as<Returned, Refused>;
+template <class... Outputs>
+inline constexpr bool is_refused<std::tuple<Outputs...>> = OneOf<Refused, Outputs...>;
 
-template <class E, Shape S, int... Axis>
-auto view_of(std::integer_sequence<int, Axis...>) -> TensorView<E, S.extents[Axis]...>;
+inline constexpr auto first_input = [](const auto& first, const auto&... /*others*/) { return first; };
 
-template <Operand T>
-using ReadOnlyView =
-    decltype(view_of<const typename T::value_type, T::shape()>(std::make_integer_sequence<int, T::shape().rank>{}));
-
-/// A Schedule in arrays, which unlike its vectors can outlive the compiler's evaluation.
-template <std::size_t Steps, std::size_t Operands>
-struct FrozenSchedule {
-  std::array<Step, Steps> steps{};
-  std::array<TensorInfo, Operands> infos{};
-  std::array<Place, Operands> places{};
-  std::size_t arena_bytes;
-  std::size_t state_bytes;
-  std::size_t prepared_bytes;
-
-  constexpr explicit FrozenSchedule(const Schedule& schedule)
-      : arena_bytes(static_cast<std::size_t>(schedule.arena_bytes)),
-        state_bytes(static_cast<std::size_t>(schedule.state_bytes)),
-        prepared_bytes(static_cast<std::size_t>(schedule.prepared_bytes)) {
-    std::copy_n(schedule.steps.data(), Steps, steps.begin());
-    std::copy_n(schedule.infos.data(), Operands, infos.begin());
-    std::copy_n(schedule.places.data(), Operands, places.begin());
-  }
-};
-
-/// One step with copies of just its own operands, so that the whole schedule stays out of the program.
-template <const auto& Frozen, std::size_t Index, simd::Target T>
-class StaticStep {
- public:
-  static void prepare(Memory memory) {
-    if constexpr (step.role == Step::Role::folded) {
-      ops::run_reference(op, step.call(infos.data(), addresses(memory).data(), memory));
-    } else if constexpr (step.needs_packing()) {
-      ops::pack(op, step.call(infos.data(), addresses(memory).data(), memory), T::traits,
-                memory.prepared + step.packed);
-    }
-  }
-
-  static void run(Memory memory) {
-    if constexpr (kernels::is_tuned(step.kernel)) {
-      kernel.template run<T>(step.buffers(addresses(memory).data(), memory));
-    } else if constexpr (step.role == Step::Role::runs) {
-      ops::run_reference(op, step.call(infos.data(), addresses(memory).data(), memory));
-    }
-  }
-
- private:
-  static constexpr Step step = [] {
-    Step own = Frozen.steps[Index];
-    own.first_operand = 0;
-    return own;
-  }();
-  static constexpr auto op = std::get<step.op.index()>(step.op);
-  static constexpr auto kernel = std::get<step.kernel.index()>(step.kernel);
-
-  template <class Item, std::size_t Count>
-  static constexpr auto operands(const std::array<Item, Count>& all) {
-    std::array<Item, step.inputs + step.outputs> own{};
-    std::copy_n(all.begin() + Frozen.steps[Index].first_operand, own.size(), own.begin());
-    return own;
-  }
-  static constexpr auto infos = operands(Frozen.infos);
-  static constexpr auto places = operands(Frozen.places);
-
-  static auto addresses(Memory memory) {
-    return std::apply([&](const auto&... place) { return std::array{place.in(memory)...}; }, places);
-  }
-};
-
-template <auto Definition, simd::Target T, FixedTensor... Inputs>
-struct Compiled {
-  static constexpr Graph graph() {
-    Graph result;
-    const std::tuple inputs{SymbolOf<Inputs>{&result, *result.add_input(operand_info<Inputs>)}...};
-    result.outputs.push_back(std::apply(Definition, inputs).id);
-    return result;
-  }
-
-  static constexpr Schedule schedule() { return make_schedule(graph(), {.target = T::traits, .keep_inputs = false}); }
-
-  static constexpr std::pair<std::size_t, std::size_t> sizes = [] {
-    const Schedule planned = schedule();
-    return std::pair{planned.steps.size(), planned.places.size()};
-  }();
-  static constexpr FrozenSchedule<sizes.first, sizes.second> frozen{schedule()};
-};
+/// After a layer's error, a definition that cannot cause another.
+template <auto Definition, class Returned>
+inline constexpr auto unless_refused = Definition;
+template <auto Definition, class Returned>
+  requires is_refused<Returned>
+inline constexpr auto unless_refused<Definition, Returned> = first_input;
 
 }  // namespace detail
 
-/// `Definition` is a function from symbols to a symbol. The object holds all the memory that it needs.
-template <simd::Target T, auto Definition, FixedTensor... Inputs>
+/// `Definition` takes a symbol for each input and returns one, or a std::tuple of them.
+/// The object holds all the memory that it needs; a large one belongs in static storage or on the heap.
+template <OptionsOfNetwork Options, auto Definition, FixedTensor... Inputs>
   requires(sizeof...(Inputs) > 0)
-class NetworkFor {
-  using Compiled = detail::Compiled<Definition, T, Inputs...>;
-  using Returned = decltype(Definition(std::declval<const detail::SymbolOf<Inputs>&>()...));
-  static_assert(Symbolic<Returned>, "a network's definition must return the result of a layer");
+class BasicNetwork {
+  using Declared = decltype(Definition(std::declval<const detail::SymbolOf<Inputs>&>()...));
+  static constexpr auto definition = detail::unless_refused<Definition, Declared>;
+  using Compiled = detail::Compiled<definition, Options, Inputs...>;
+  using Results = decltype(detail::as_tuple(definition(std::declval<const detail::SymbolOf<Inputs>&>()...)));
+  static constexpr const auto& frozen = Compiled::frozen;
+
+  static_assert(!Options::fingerprint || Options::fingerprint == frozen.fingerprint,
+                "this model was packed by another version of Tyne: run tyne compile again");
+
+  /// Whether every `parameter` of the definition is in a struct with this tag.
+  static constexpr bool parameters_are_in(const void* tag) {
+    return std::all_of(frozen.places.begin(), frozen.places.end(), [=](const Place& place) {
+      return place.region != Place::Region::supplied || place.supply->owner == tag;
+    });
+  }
+  static constexpr bool has_parameters = !parameters_are_in(&detail::type_tag<void>);
 
  public:
-  /// A view into the network, which holds until the next run.
-  using Output = detail::ReadOnlyView<Returned>;
-
-  static constexpr std::size_t arena_bytes = Compiled::frozen.arena_bytes;
-  static constexpr std::size_t prepared_bytes = Compiled::frozen.prepared_bytes;
+  /// Inputs, outputs, state and everything in between.
+  static constexpr std::size_t arena_bytes = frozen.arena_bytes;
+  /// Packed weights, unless `tyne compile --target` has put them in read-only memory.
+  static constexpr std::size_t prepared_bytes = frozen.prepared_bytes;
   /// What is left after fusion, with each step's kernel.
-  static constexpr const auto& steps = Compiled::frozen.steps;
-
-  /// The same network as a graph, which `prepare` can run on any back end.
-  static constexpr Graph graph() { return Compiled::graph(); }
+  static constexpr std::span<const Step> steps{frozen.steps.data(), frozen.step_count};
 
   /// Packs the weights.
-  NetworkFor() {
-    for_each_step([this]<class S> { S::prepare(memory()); });
+  BasicNetwork() {
+    static_assert(!has_parameters, "this network has parameters: construct it from the struct that holds them");
+    Compiled::prepare(memory());
   }
 
-  /// Takes a Tensor or a TensorView for each input.
-  Output operator()(detail::ReadOnlyView<Inputs>... inputs) {
-    simd::unroll<sizeof...(Inputs)>([&](auto index) {
-      constexpr Place place = Compiled::frozen.places[index];
-      constexpr std::size_t bytes = Compiled::frozen.infos[index].bytes();
-      std::memmove(place.in(memory()), std::get<index>(std::tie(inputs...)).data(), bytes);
-    });
-    for_each_step([this]<class S> { S::run(memory()); });
-    constexpr Place output = Compiled::frozen.places[sizeof...(Inputs)];
-    return Output(static_cast<const typename Returned::value_type*>(output.in(memory())));
+  /// Copies or packs the parameters, so `weights` need not outlive the call.
+  template <class Weights>
+    requires has_parameters && (!std::derived_from<Weights, BasicNetwork>)
+  explicit BasicNetwork(const Weights& weights) {
+    static_assert(parameters_are_in(&detail::type_tag<Weights>),
+                  "the network's parameters are members of another struct");
+    Compiled::prepare({memory().prepared, memory().arena, &weights});
+  }
+
+  /// An input's own place in the arena, to be filled before each `run()`, which may overwrite it.
+  template <std::size_t Index = 0>
+  [[nodiscard]] auto input() {
+    using Input = std::tuple_element_t<Index, std::tuple<Inputs...>>;
+    return detail::ViewOf<Input>(static_cast<typename Input::value_type*>(address<Index>()));
+  }
+
+  /// Returns a view of the output, or a tuple of views. They hold until an input is written.
+  auto run() {
+    Compiled::run(memory());
+    return outputs(std::make_index_sequence<std::tuple_size_v<Results>>{});
+  }
+
+  /// Copies in a Tensor or a TensorView for each input, and runs.
+  auto operator()(detail::ConstViewOf<Inputs>... inputs) {
+    copy_in(std::index_sequence_for<Inputs...>{}, inputs...);
+    return run();
   }
 
   /// Makes stateful layers forget earlier runs.
-  void reset() { std::fill_n(arena_.begin(), Compiled::frozen.state_bytes, std::byte{0}); }
+  void reset() { std::fill_n(memory().arena, frozen.state_bytes, std::byte{0}); }
 
- private:
-  Memory memory() { return {prepared_.data(), arena_.data()}; }
-
-  static void for_each_step(auto&& action) {
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      // Not a fold, which Clang limits to 256 terms.
-      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order {
-        (action.template operator()<detail::StaticStep<Compiled::frozen, Index, T>>(), true)...
-      };
-    }(std::make_index_sequence<steps.size()>{});
+  /// The same network as a graph, which `prepare` can run on any back end.
+  static constexpr Graph graph()
+    requires(!has_parameters && !Options::fingerprint)
+  {
+    return Compiled::graph();
   }
 
-  alignas(kernels::alignment) std::array<std::byte, arena_bytes> arena_{};
-  // Never empty, so that it has an address.
-  alignas(kernels::alignment) std::array<std::byte, std::max<std::size_t>(prepared_bytes, 1)> prepared_{};
+  /// The graph borrows from `weights`.
+  template <class Weights>
+    requires has_parameters
+  static Graph graph(const Weights& weights) {
+    static_assert(parameters_are_in(&detail::type_tag<Weights>),
+                  "the network's parameters are members of another struct");
+    Graph result = Compiled::graph();
+    for (Value& value : result.values) {
+      if (std::exchange(value.is_supplied, false)) value.data = value.supply->locate(&weights);
+    }
+    return result;
+  }
+
+ private:
+  TYNE_INLINE Memory memory() { return {bytes_.data() + arena_bytes, bytes_.data()}; }
+
+  template <std::size_t Operand>
+  TYNE_INLINE void* address() {
+    constexpr Place place = frozen.places[Operand];
+    return place.in(memory());
+  }
+
+  template <std::size_t... Index>
+  void copy_in(std::index_sequence<Index...> /*inputs*/, detail::ConstViewOf<Inputs>... inputs) {
+    constexpr std::array bytes{detail::operand_info<Inputs>.bytes()...};
+    // An output that is fed back lies in the arena, where an earlier input could overwrite it.
+    if constexpr (sizeof...(Inputs) > 1) {
+      const auto start = reinterpret_cast<std::uintptr_t>(memory().arena);
+      if (((reinterpret_cast<std::uintptr_t>(inputs.data()) - start < arena_bytes) || ...)) [[unlikely]] {
+        return copy_in_by_way_of_the_stack(inputs...);
+      }
+    }
+    (std::memmove(address<Index>(), inputs.data(), bytes[Index]), ...);
+  }
+
+  [[gnu::noinline]] void copy_in_by_way_of_the_stack(detail::ConstViewOf<Inputs>... inputs) {
+    std::tuple<detail::TensorOf<Inputs>...> copies;
+    simd::unroll<sizeof...(Inputs)>([&](auto index) {
+      std::memcpy(std::get<index>(copies).data(), std::get<index>(std::tie(inputs...)).data(),
+                  sizeof std::get<index>(copies));
+    });
+    simd::unroll<sizeof...(Inputs)>([&](auto index) {
+      std::memcpy(address<index>(), std::get<index>(copies).data(), sizeof std::get<index>(copies));
+    });
+  }
+
+  template <std::size_t... Index>
+  auto outputs(std::index_sequence<Index...> /*outputs*/) {
+    return detail::one_or_tuple(detail::ConstViewOf<std::tuple_element_t<Index, Results>>(
+        static_cast<const typename std::tuple_element_t<Index, Results>::value_type*>(
+            address<sizeof...(Inputs) + Index>()))...);
+  }
+
+  alignas(kernels::alignment) std::array<std::byte, arena_bytes + prepared_bytes> bytes_{};
 };
 
-/// A network on the best instruction set that the compiler's flags allow.
+/// On the best instruction set that the compiler's flags allow.
 template <auto Definition, FixedTensor... Inputs>
-using Network = NetworkFor<simd::Native, Definition, Inputs...>;
+using Network = BasicNetwork<NetworkOptions<>, Definition, Inputs...>;
 
 }  // namespace tyne

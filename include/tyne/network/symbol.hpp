@@ -1,12 +1,9 @@
 // What flows through a network's definition: a handle to a value in the graph that it records.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <concepts>
-#include <cstddef>
-#include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "tyne/graph/graph.hpp"
 #include "tyne/tensor/tensor.hpp"
@@ -14,99 +11,93 @@
 namespace tyne {
 
 /// The type holds only the element and the shape, so it stays small however deep the network is.
-template <Element E, Shape S>
+template <Element E, int... Dims>
 struct Symbol {
   using value_type = E;
 
   Graph* graph;
   ValueId id;
 
-  static constexpr Shape shape() { return S; }
+  static constexpr Shape shape() { return {Dims...}; }
 };
 
-template <class T>
-concept Symbolic = std::same_as<T, Symbol<typename T::value_type, T::shape()>>;
-
-/// A tensor with constant extents. As weights, it must be a variable with static storage.
-template <class T>
-concept FixedTensor = TypedTensor<T> && requires { T::shape(); };
-
-template <class T>
-concept Operand = Symbolic<T> || FixedTensor<T>;
-
-/// As an output's element type: that of the first input.
-struct SameElement {};
-
-template <class T>
-concept OutputElement = Element<T> || std::same_as<T, SameElement>;
+/// What a layer returns once it has refused its inputs. Later layers pass it on without a word, so that
+/// one mistake makes one error.
+using Refused = Symbol<float, 0>;
 
 namespace detail {
 
-/// Text that a compiler prints when it is a template argument.
-struct Message {
-  std::array<char, 160> text{};
+template <class T>
+inline constexpr bool is_symbol = false;
+template <class E, int... Dims>
+inline constexpr bool is_symbol<Symbol<E, Dims...>> = true;
+
+template <class T>
+struct FixedShape {};
+template <class T>
+  requires requires { typename std::bool_constant<T::shape().rank == 0>; }
+struct FixedShape<T> {
+  static constexpr Shape value = T::shape();
+};
+template <class E, int... Dims>
+  requires ConstantDims<Dims...> && (!requires { TensorView<E, Dims...>::shape(); })
+struct FixedShape<TensorView<E, Dims...>> {
+  static constexpr Shape value{Dims...};
 };
 
-struct Verdict {
-  Shape shape{};
-  bool accepted = false;
-  Message message{};
-};
+}  // namespace detail
 
-template <Message message>
-constexpr void refuse_layer() {
-  static_assert(message.text[0] == '\0', "a layer refuses its inputs: see the message above");
-}
+template <class T>
+concept Symbolic = detail::is_symbol<T>;
+
+/// Its element type and all its extents are known to the compiler.
+template <class T>
+concept Operand = Element<typename T::value_type> && requires { detail::FixedShape<T>::value; } &&
+                  (Symbolic<T> || requires(const T& tensor) { tensor.data(); } || requires { T::supply; });
+
+/// A tensor, a view, or one of the weights of network/weights.hpp. In a definition, a tensor must be a
+/// variable with static storage.
+template <class T>
+concept FixedTensor = Operand<T> && !Symbolic<T>;
 
 template <Operand T>
-inline constexpr TensorInfo operand_info = info_of<typename T::value_type>(T::shape());
+inline constexpr Shape shape_of = detail::FixedShape<T>::value;
 
-template <ops::Operation Op, std::same_as<TensorInfo>... Infos>
-constexpr Verdict judge(const Op& op, TensorInfo output, const Infos&... operands) {
-  const std::array inputs{operands...};
-  Verdict verdict;
-  const Status status = ops::infer(op, inputs, {&output, 1});
-  verdict.accepted = static_cast<bool>(status);
-  verdict.shape = output.shape;
-  const std::string_view text = status.error().text.view();
-  std::copy_n(text.begin(), std::min(text.size(), verdict.message.text.size() - 1), verdict.message.text.begin());
-  return verdict;
-}
+namespace detail {
 
-template <Operand... Operands>
-constexpr Graph& graph_of(const Operands&... operands) {
-  Graph* graph = nullptr;
-  const auto look_at = [&]<class T>(const T& operand) {
-    if constexpr (Symbolic<T>) graph = operand.graph;
-  };
-  (look_at(operands), ...);
-  return *graph;
-}
+template <Operand T>
+inline constexpr TensorInfo operand_info = info_of<typename T::value_type>(shape_of<T>);
 
+// A shape travels inside a type: GCC 12 crashes when it is deduced as a template argument.
+template <template <class, int...> class Family, class E, class Holder,
+          class Axes = std::make_integer_sequence<int, Holder::value.rank>>
+struct Shaped;
+template <template <class, int...> class Family, class E, class Holder, int... Axis>
+struct Shaped<Family, E, Holder, std::integer_sequence<int, Axis...>> {
+  using Type = Family<E, Holder::value.extents[Axis]...>;
+};
+
+template <Operand T>
+using SymbolOf = typename Shaped<Symbol, typename T::value_type, FixedShape<T>>::Type;
+template <Operand T>
+using TensorOf = typename Shaped<Tensor, typename T::value_type, FixedShape<T>>::Type;
+template <Operand T>
+using ViewOf = typename Shaped<TensorView, typename T::value_type, FixedShape<T>>::Type;
+template <Operand T>
+using ConstViewOf = typename Shaped<TensorView, const typename T::value_type, FixedShape<T>>::Type;
+
+/// A constant joins the graph each time that it is used.
 template <Operand T>
 constexpr ValueId value_of(Graph& graph, const T& operand) {
   if constexpr (Symbolic<T>) {
     return operand.id;
+  } else if constexpr (requires { T::supply; }) {
+    return graph.append({.info = operand_info<T>, .supply = &T::supply, .is_supplied = true});
   } else {
-    return *graph.add_constant(operand_info<T>, operand.data());
+    return graph.append({.info = operand_info<T>, .data = operand.data()});
   }
 }
 
 }  // namespace detail
-
-/// Records any operator. Its own shape rule gives the result's type, or the compile error.
-template <ops::Operation auto Op, OutputElement Output = SameElement, Operand First, Operand... Rest>
-  requires(Symbolic<First> || ... || Symbolic<Rest>)
-constexpr auto record(const First& first, const Rest&... rest) {
-  using E = std::conditional_t<Element<Output>, Output, typename First::value_type>;
-  constexpr detail::Verdict verdict =
-      detail::judge(Op, info_of<E>({}), detail::operand_info<First>, detail::operand_info<Rest>...);
-  if constexpr (!verdict.accepted) detail::refuse_layer<verdict.message>();
-
-  Graph& graph = detail::graph_of(first, rest...);
-  return Symbol<E, verdict.shape>{
-      &graph,
-      *graph.add_node(Op, {detail::value_of(graph, first), detail::value_of(graph, rest)...}, {{info_of<E>({})}})};
-}
 
 }  // namespace tyne

@@ -29,6 +29,7 @@ struct Site {
   Inputs inputs;
   std::span<const TensorInfo> outputs;
   bool constant_parameters = true;  ///< every input after the first is known before the first run
+  Planning planning = Planning::speed;
 
   [[nodiscard]] constexpr const TensorInfo& input() const { return inputs[0]; }
   [[nodiscard]] constexpr const TensorInfo& output() const { return outputs[0]; }
@@ -43,7 +44,12 @@ struct Call : Site {
 
   template <class T>
   [[nodiscard]] const T* in(std::size_t index = 0) const {
-    return index < inputs.size() ? static_cast<const T*>(data[index]) : nullptr;
+    return static_cast<const T*>(data[index]);
+  }
+  /// Null for an input that is left out.
+  template <class T>
+  [[nodiscard]] const T* optional_in(std::size_t index) const {
+    return index < inputs.size() ? in<T>(index) : nullptr;
   }
   template <class T>
   [[nodiscard]] T* out(std::size_t index = 0) const {
@@ -113,7 +119,7 @@ constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
 }
 
 constexpr Status check_same_type(const TensorInfo& a, const TensorInfo& b) {
-  if (a.type != b.type) return fail("cannot mix ", a.type, " with ", b.type);
+  if (a.type != b.type) return fail("cannot mix ", a, " with ", b);
   return {};
 }
 

@@ -90,7 +90,7 @@ struct FullyConnected {
   static constexpr std::string_view name = "fully_connected";
   static constexpr Arity arity = WeightedSum::arity;
 
-  bool keep_dims = false;  ///< only the last axis changes; otherwise the output is [rows, outputs]
+  bool keep_dims = true;  ///< only the last axis changes; otherwise the output is [rows, outputs]
   Activation activation{};
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {

@@ -169,7 +169,7 @@ struct Concat {
   void reference(const Call& call) const {
     const TensorInfo& output = call.output();
     const auto rows = static_cast<std::size_t>(output.shape.product(0, from_start(axis, output.shape)));
-    std::byte* column = call.out<std::byte>();
+    auto* column = call.out<std::byte>();
     for (std::size_t index = 0; index < call.inputs.size(); ++index) {
       const TensorInfo& input = call.inputs[index];
       const std::size_t length = input.bytes() / rows;

@@ -9,6 +9,7 @@
 #include "tyne/ops/call.hpp"
 #include "tyne/ops/conversion.hpp"
 #include "tyne/ops/convolution.hpp"
+#include "tyne/ops/custom.hpp"
 #include "tyne/ops/detection.hpp"
 #include "tyne/ops/movement.hpp"
 #include "tyne/ops/pooling.hpp"
@@ -18,9 +19,9 @@
 
 namespace tyne::ops {
 
-using Operator =
-    std::variant<Add, AveragePool2d, Concat, Conv2d, DepthwiseConv2d, Dequantize, DetectionPostProcess, FullyConnected,
-                 LeakyRelu, Logistic, MaxPool2d, Mean, Mul, Pad, PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
+using Operator = std::variant<Add, AveragePool2d, Concat, Conv2d, Custom, DepthwiseConv2d, Dequantize,
+                              DetectionPostProcess, FullyConnected, LeakyRelu, Logistic, MaxPool2d, Mean, Mul, Pad,
+                              PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
 
 constexpr std::string_view name_of(const Operator& op) {
   return std::visit([]<Operation Op>(const Op&) { return Op::name; }, op);

@@ -47,14 +47,14 @@ struct WeightedSum {
   }
 
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& target) const {
-    const auto plan = kernels::plan_convolution(shape, site.input(), site.inputs[1], target);
+    const auto plan = kernels::plan_convolution(shape, site.input(), site.inputs[1], target, site.planning);
     if (!plan || !site.constant_parameters) return {};
     if (site.is_float()) return kernel_for<float>(*plan, {}, activation.bounds());
     return kernel_for<std::uint8_t>(*plan, kernels::Codes::of(site.input()), activation.codes(site.output()));
   }
 
   void pack(const Call& call, const simd::Traits& target, std::byte* packed) const {
-    const auto plan = kernels::plan_convolution(shape, call.input(), call.inputs[1], target);
+    const auto plan = kernels::plan_convolution(shape, call.input(), call.inputs[1], target, call.planning);
     if (!plan) return;
     with_arithmetic(call.inputs[1].type, [&]<class W> {
       kernels::pack_convolution(*plan, filter<W>(call), kernels::Codes::of(call.input()).zero_point, packed);
@@ -73,7 +73,7 @@ struct WeightedSum {
   template <kernels::Weight W>
   [[nodiscard]] kernels::Filter<W> filter(const Call& call) const {
     return {.weights = call.in<W>(1),
-            .biases = call.in<typename kernels::Filter<W>::Sum>(2),
+            .biases = call.optional_in<typename kernels::Filter<W>::Sum>(2),
             .output_stride = output_stride,
             .tap_stride = tap_stride,
             .quantization = call.inputs[1].quantization,

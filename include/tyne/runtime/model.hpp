@@ -95,7 +95,7 @@ class Model {
       if (step.role != Step::Role::runs) continue;
       void* const* const data = &addresses_[step.first_operand];
       if (kernels::is_tuned(step.kernel)) {
-        program_->target->functions[step.kernel.index()](step.kernel, step.buffers(data, memory));
+        program_->target->functions[step.kernel.index()](step.kernel, step.set_up(data, memory));
       } else {
         program_->run_reference(step.op, step.call(schedule.infos.data(), data, memory));
       }

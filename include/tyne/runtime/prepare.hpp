@@ -19,6 +19,7 @@ enum class Backend : std::uint8_t {
 
 struct Options {
   Backend backend = Backend::cpu;
+  Planning planning = Planning::speed;
   std::string instruction_set{};                            ///< one of `available_targets()`; empty for the best
   std::uint64_t max_memory_bytes = std::uint64_t{4} << 30;  ///< arena and prepared weights together
 };

@@ -50,8 +50,9 @@ inline Status fill_prepared(Program& program) {
     const ops::Call call = step.call(schedule.infos.data(), &addresses[step.first_operand], memory);
     if (step.role == Step::Role::folded) program.run_reference(step.op, call);
     if (program.target == nullptr || !step.needs_packing()) continue;
-    std::visit([&](const auto& op) { ops::pack(op, call, program.target->traits, memory.prepared + step.packed); },
-               step.op);
+    std::visit(
+        [&](const auto& op) { ops::pack(op, call, program.target->traits, memory.prepared + step.packed.offset); },
+        step.op);
   }
   return {};
 }
@@ -67,10 +68,10 @@ TYNE_ENGINE_FUNCTION Result<Model> prepare(OwningGraph source, const Options& op
   auto output_names = detail::names_of(source.graph, source.graph.outputs);
   TYNE_TRY(output_names);
 
-  ScheduleOptions planning;
-  if (*target != nullptr) planning.target = (*target)->traits;
+  ScheduleOptions scheduling{.planning = options.planning};
+  if (*target != nullptr) scheduling.target = (*target)->traits;
   auto program = std::make_shared<detail::Program>();
-  program->schedule = make_schedule(std::move(source.graph), planning);
+  program->schedule = make_schedule(std::move(source.graph), scheduling);
   program->input_names = *std::move(input_names);
   program->output_names = *std::move(output_names);
   program->target = *target;
@@ -79,10 +80,7 @@ TYNE_ENGINE_FUNCTION Result<Model> prepare(OwningGraph source, const Options& op
   };
   program->keep_alive = std::move(source.keep_alive);
 
-  const std::uint64_t bytes = program->schedule.arena_bytes + program->schedule.prepared_bytes;
-  if (bytes > options.max_memory_bytes) {
-    return fail("the model needs ", bytes, " bytes of memory, over the limit of ", options.max_memory_bytes);
-  }
+  TYNE_TRY(check_memory(program->schedule, options.max_memory_bytes));
   TYNE_TRY(detail::fill_prepared(*program));
   return Model::instantiate(std::move(program));
 }

@@ -41,14 +41,14 @@ constexpr std::int32_t shift_left_saturating(std::int32_t value, int bits) {
 
 /// value / 2^bits, with ties away from zero.
 constexpr std::int32_t shift_right_rounding(std::int32_t value, int bits) {
-  if (bits == 0) return value;
-  const std::int64_t half = std::int64_t{1} << (bits - 1);
-  return static_cast<std::int32_t>((value + half - (value < 0 ? 1 : 0)) >> bits);
+  const auto mask = static_cast<std::int32_t>((std::uint32_t{1} << bits) - 1);
+  const std::int32_t most_rounded_down = (mask >> 1) + (value < 0 ? 1 : 0);
+  return (value >> bits) + ((value & mask) > most_rounded_down ? 1 : 0);
 }
 
-/// a * b / 2^31, with ties upwards.
+/// a * b / 2^31, with ties upwards. They must not both be -2^31.
 constexpr std::int32_t multiply_q31(std::int32_t a, std::int32_t b) {
-  return saturate_to_int32((std::int64_t{a} * b + (1 << 30)) >> 31);
+  return static_cast<std::int32_t>((std::int64_t{a} * b + (1 << 30)) >> 31);
 }
 
 /// value * multiplier, rounded twice as TensorFlow Lite does: after the product and after the shift.

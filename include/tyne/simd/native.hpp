@@ -1,7 +1,10 @@
-// The best target that the compiler's flags allow.
+// The best target that the compiler's flags allow, unless TYNE_PLAIN_TARGET is Portable or Scalar.
 #pragma once
 
-#if defined(__AVX512VNNI__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#if defined(TYNE_PLAIN_TARGET)
+#include "tyne/simd/portable.hpp"
+#define TYNE_NATIVE_TARGET TYNE_PLAIN_TARGET
+#elif defined(__AVX512VNNI__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
 #include "tyne/simd/avx512_vnni.hpp"
 #define TYNE_NATIVE_TARGET Avx512Vnni
 #elif defined(__AVX2__) && defined(__FMA__)

@@ -154,7 +154,7 @@ struct PlainCpp {
   /// Adds a zero point of 0 to 255 and saturates to unsigned bytes, in order.
   TYNE_INLINE static Bytes narrow(const std::array<Ints, 4>& ints, int zero_point) {
     return Bytes::from([&](int i) {
-      return std::clamp(ints[i / traits.lanes][i % traits.lanes], -zero_point, 255 - zero_point) + zero_point;
+      return std::clamp<int>(ints[i / traits.lanes][i % traits.lanes], -zero_point, 255 - zero_point) + zero_point;
     });
   }
 
@@ -182,17 +182,18 @@ struct PlainCpp {
 
     /// May be skipped when every exponent is negative. A target may saturate early here, but a
     /// result that fits 16 bits is exact, and so is any result of |x| < 2^30 with exponent 0.
-    [[nodiscard]] TYNE_INLINE Ints amplify(const Ints& x) const {
-      return Ints::from([&](int i) { return shift_left_saturating(x[i], std::max(exponent_[i], 0)); });
+    [[nodiscard, gnu::noinline]] Ints amplify(Ints x) const {
+      return Ints::from([&](int i) { return shift_left_saturating(x[i], std::max<int>(exponent_[i], 0)); });
     }
 
     [[nodiscard]] TYNE_INLINE Ints apply(const Ints& x) const {
-      return Ints::from(
-          [&](int i) { return shift_right_rounding(multiply_q31(x[i], mantissa_[i]), std::max(-exponent_[i], 0)); });
+      return Ints::from([&](int i) {
+        return shift_right_rounding(multiply_q31(x[i], mantissa_[i]), std::max<int>(-exponent_[i], 0));
+      });
     }
 
-    /// A cheaper `apply` for a ReLU: where the true result is not positive, neither is this one.
-    [[nodiscard]] TYNE_INLINE Ints apply_rectified(const Ints& x) const { return apply(x); }
+    // A target may add `apply_rectified`, a cheaper `apply` for a ReLU: where the true result is not
+    // positive, neither is that one.
 
    private:
     Ints mantissa_;

@@ -13,8 +13,9 @@ enum class DotOperand : std::uint8_t { int8, uint8, int16 };
 struct Traits {
   std::string_view name;
   int lanes;         ///< 32-bit words in a vector
-  int accumulators;  ///< vectors that a tile can keep in registers
-  int tile_vectors;  ///< the width of the fastest tile
+  int tile_rows;     ///< of the fastest tile, which fills the registers
+  int tile_vectors;  ///< its width
+  int narrow_rows;   ///< of the tiles for the columns that are left over
   int lone_vectors;  ///< the width of a tile with a single row, which has nothing else to hide latency
   DotOperand operand;
 
@@ -22,11 +23,11 @@ struct Traits {
   [[nodiscard]] constexpr int operand_bytes() const { return operand == DotOperand::int16 ? 2 : 1; }
 };
 
-inline constexpr Traits avx512_vnni{"avx512vnni", 16, 24, 4, 8, DotOperand::uint8};
-inline constexpr Traits avx2{"avx2", 8, 12, 2, 8, DotOperand::int16};
-inline constexpr Traits neon_dot{"neondot", 4, 20, 4, 8, DotOperand::int8};
-inline constexpr Traits portable{"portable", 4, 4, 2, 4, DotOperand::int8};
-inline constexpr Traits scalar{"scalar", 1, 4, 2, 2, DotOperand::int8};
+inline constexpr Traits avx512_vnni{"avx512vnni", 16, 6, 4, 8, 8, DotOperand::uint8};
+inline constexpr Traits avx2{"avx2", 8, 6, 2, 8, 8, DotOperand::int16};
+inline constexpr Traits neon_dot{"neondot", 4, 5, 4, 8, 8, DotOperand::int8};
+inline constexpr Traits portable{"portable", 4, 2, 2, 4, 4, DotOperand::int8};
+inline constexpr Traits scalar{"scalar", 1, 2, 2, 1, 2, DotOperand::int8};
 
 inline constexpr std::array all_traits{avx512_vnni, avx2, neon_dot, portable, scalar};
 

@@ -44,6 +44,18 @@ struct PerAxis {
   friend constexpr bool operator==(PerAxis, PerAxis) = default;
 };
 
+/// As PerAxis, with a zero point for each index too.
+template <Code C, const auto& Scales, const auto& ZeroPoints, int Axis = 0>
+  requires std::convertible_to<decltype(Scales), std::span<const float>> &&
+           std::convertible_to<decltype(ZeroPoints), std::span<const std::int32_t>>
+struct PerAxisAffine {
+  static constexpr Quantization quantization{.scales = Scales, .zero_points = ZeroPoints, .axis = Axis};
+
+  C code;
+
+  friend constexpr bool operator==(PerAxisAffine, PerAxisAffine) = default;
+};
+
 template <class E>
 concept QuantizedElement = Code<decltype(E::code)> && std::same_as<decltype(E::quantization), const Quantization>;
 

@@ -98,6 +98,14 @@ struct Binary {
   std::ptrdiff_t output_size;
   Operation operation;
 
+  /// In place, unless a ragged row's store would run over into the next row's input.
+  [[nodiscard]] constexpr Needs needs() const {
+    const bool runs_over =
+        loops.outer_count > 0 && loops.row.extent * sizeof(typename Operation::Element) % alignment != 0;
+    if (a_size != output_size || runs_over) return {};
+    return {.lead = 0};
+  }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     using E = typename Operation::Element;

@@ -3,18 +3,36 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
 
 #include "tyne/simd/compiler.hpp"
 #include "tyne/simd/target.hpp"
 
+namespace tyne {
+
+enum class Planning : std::uint8_t {
+  speed,      ///< bands that fill the cache; an output overlaps its input only where that is free
+  least_ram,  ///< a row at a time; an input is moved aside so that the output can overlap it
+};
+
+}  // namespace tyne
+
 namespace tyne::kernels {
+
+constexpr Planning default_planning(const simd::Traits& target) {
+  return target.name == simd::scalar.name ? Planning::least_ram : Planning::speed;
+}
 
 /// Of packed data, scratch and arena tensors: a cache line, and the widest vector.
 inline constexpr std::size_t alignment = 64;
 
+/// Neither may be negative.
 template <std::integral Number>
 TYNE_INLINE constexpr Number divide_up(Number value, std::type_identity_t<Number> divisor) {
-  return value / divisor + (value % divisor != 0 ? 1 : 0);
+  using Unsigned = std::make_unsigned_t<Number>;
+  return static_cast<Number>((static_cast<Unsigned>(value) + static_cast<Unsigned>(divisor) - 1) / static_cast<Unsigned>(divisor));
 }
 
 template <std::integral Number>
@@ -44,6 +62,8 @@ struct Needs {
   std::size_t packed_bytes = 0;
   std::size_t scratch_bytes = 0;
   std::size_t state_bytes = 0;
+  /// The output may overlap a first input that starts this many bytes after it, or more.
+  std::optional<std::size_t> lead{};
 };
 
 /// Loads a whole vector, or what is left of it before `end`.

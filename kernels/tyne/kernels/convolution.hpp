@@ -21,10 +21,19 @@ struct Convolution {
   Codes input;  ///< unused for floats
   Coding<E> output;
 
-  [[nodiscard]] constexpr Needs needs() const { return plan.needs; }
+  [[nodiscard]] constexpr Needs needs() const { return plan.needs(); }
 
+  /// How much of `needs().packed_bytes` the packer has used.
+  [[nodiscard]] std::size_t used_bytes(const std::byte* packed) const {
+    std::size_t bytes = plan.positions_bytes();
+    for (int index = 0; index < plan.panels; ++index)
+      bytes += reinterpret_cast<const PanelHeader*>(packed + bytes)->bytes;
+    return bytes;
+  }
+
+  /// Not inlined: its loops follow packed tables, so constant extents would gain nothing for the code.
   template <simd::Target T>
-  TYNE_INLINE void run(const Buffers& buffers) const {
+  [[gnu::noinline]] void run(const Buffers& buffers) const {
     const Window& window = plan.shape.window;
     const std::ptrdiff_t input_row = std::ptrdiff_t{window.x.input} * plan.shape.inputs;
     const std::ptrdiff_t output_row = std::ptrdiff_t{window.x.output} * plan.shape.outputs;
@@ -43,8 +52,8 @@ struct Convolution {
  private:
   template <simd::Target T>
   TYNE_INLINE void run_panels(const std::byte* panel, const Band<E>& band, int rows) const {
-    const int even_positions = plan.band_positions(rows, 0);
-    const int odd_positions = plan.band_positions(rows, 1);
+    const int even_positions = plan.band_positions(rows);
+    const int odd_positions = rows * plan.row_positions() - even_positions;
     for (int index = 0; index < plan.panels; ++index) {
       const auto& header = *reinterpret_cast<const PanelHeader*>(panel);
       run_panel<T, T::traits.lone_vectors>(header, band, header.phase == 0 ? even_positions : odd_positions);

@@ -18,6 +18,9 @@
 
 namespace tyne::kernels {
 
+/// Compiled headers hold packed data, so this goes up with any change to its layout.
+inline constexpr std::uint32_t packed_format = 1;
+
 /// No kernel: the operator's reference loop runs.
 struct None {
   static constexpr std::string_view name{};

@@ -142,6 +142,12 @@ struct Pool {
   int channels;
   Reducer reducer;
 
+  [[nodiscard]] constexpr Needs needs() const {
+    const auto pixel_bytes = static_cast<std::int64_t>(channels * sizeof(typename Reducer::Element));
+    // A ragged pixel's store runs over.
+    return {.lead = window.lead(pixel_bytes, pixel_bytes, 1) + alignment};
+  }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     using E = typename Reducer::Element;

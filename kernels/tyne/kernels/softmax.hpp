@@ -76,7 +76,7 @@ struct CodeSoftmax {
     const Coder<T, std::uint8_t> coder(output);
     const std::ptrdiff_t count = length;
     const int flip = input.flip;
-    const std::uint8_t* codes = buffers.in<std::uint8_t>();
+    const auto* codes = buffers.in<std::uint8_t>();
     auto* to = buffers.out<std::uint8_t>();
     for (const std::uint8_t* const end = to + rows * count; to != end; codes += count, to += count) {
       int largest = 0;

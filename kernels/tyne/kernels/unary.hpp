@@ -26,6 +26,8 @@ struct Clamp {
   std::ptrdiff_t size;
   Bounds bounds;
 
+  static constexpr Needs needs() { return {.lead = 0}; }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     const Coder<T, float> coder(bounds);
@@ -39,6 +41,8 @@ struct Leak {
 
   std::ptrdiff_t size;
   float slope;
+
+  static constexpr Needs needs() { return {.lead = 0}; }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
@@ -55,6 +59,8 @@ struct Sigmoid {
 
   std::ptrdiff_t size;
 
+  static constexpr Needs needs() { return {.lead = 0}; }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     map<T>(buffers.in<float>(), buffers.out<float>(), size,
@@ -68,7 +74,7 @@ struct Lookup {
 
   std::ptrdiff_t size;
 
-  static constexpr Needs needs() { return {.packed_bytes = 256}; }
+  static constexpr Needs needs() { return {.packed_bytes = 256, .lead = 0}; }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
@@ -84,6 +90,8 @@ struct FloatsToCodes {
   std::ptrdiff_t size;
   float scale;
   Codes codes;
+
+  static constexpr Needs needs() { return {.lead = 0}; }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {

@@ -1,6 +1,10 @@
 // The geometry of a window that slides over an NHWC tensor.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
 #include "tyne/simd/compiler.hpp"
 
 namespace tyne::kernels {
@@ -44,6 +48,23 @@ struct Window {
   int batches = 1;
   WindowAxis y{};
   WindowAxis x{};
+
+  /// How far the input must start after the output for a kernel that writes rows in order, and that may
+  /// still read the inputs of the last `lag` rows that it has written.
+  [[nodiscard]] constexpr std::size_t lead(std::int64_t input_pixel_bytes, std::int64_t output_pixel_bytes,
+                                           int lag) const {
+    const std::int64_t input_row = x.input * input_pixel_bytes;
+    const std::int64_t output_row = x.output * output_pixel_bytes;
+    // The gap is linear in the rows written, but for a bend where the window leaves the padding.
+    const int bend = y.padding / y.stride + lag;
+    std::int64_t gap = 0;
+    for (const int rows : {bend, bend + 1, y.output}) {
+      const int written = std::min(rows, y.output);
+      gap = std::max(gap, written * output_row - std::clamp(y.source(written - lag), 0, y.input) * input_row);
+    }
+    const std::int64_t gain_per_image = y.output * output_row - y.input * input_row;
+    return static_cast<std::size_t>(gap + (batches - 1) * std::max<std::int64_t>(gain_per_image, 0));
+  }
 };
 
 }  // namespace tyne::kernels

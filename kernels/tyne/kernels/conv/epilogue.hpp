@@ -26,7 +26,7 @@ class Epilogue<T, float, Vectors> {
   /// `sums` holds the tile row by row.
   template <std::size_t Count>
   TYNE_INLINE void store(const std::array<Sum, Count>& sums, float* output, const Position* positions) const {
-    const bool is_whole = last_lanes_ == lanes;
+    const bool is_whole = lanes == 1 || last_lanes_ == lanes;
     TYNE_UNROLL
     for (std::size_t row = 0; row < Count / Vectors; ++row) {
       float* const to = output + positions[row].output;
@@ -70,16 +70,21 @@ class Epilogue<T, std::uint8_t, Vectors> {
   template <std::size_t Count>
   TYNE_INLINE void store(std::array<Sum, Count>& sums, std::uint8_t* output, const Position* positions) const {
     std::array<Bytes, divide_up(Count, 4)> codes;
-    if (rectifies_) {
-      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); });
-    } else {
+    const auto encode_in_general = [&]() TYNE_INLINE_LAMBDA {
       if (amplifies_) [[unlikely]] {
         TYNE_UNROLL
         for (std::size_t i = 0; i < Count; ++i) sums[i] = rescales_[i % Vectors].amplify(sums[i]);
       }
       encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply(x); });
+    };
+    if constexpr (!requires { rescales_[0].apply_rectified(sums[0]); }) {
+      encode_in_general();
+    } else if (rectifies_) {
+      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); });
+    } else {
+      encode_in_general();
     }
-    if (columns_ == Vectors * lanes) [[likely]] {
+    if (lanes == 1 || columns_ == Vectors * lanes) [[likely]] {
       store_whole<Count>(codes, output, positions);
     } else {
       store_ragged(codes, Count / Vectors, output, positions);

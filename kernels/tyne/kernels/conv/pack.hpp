@@ -259,7 +259,7 @@ std::byte* pack_panel(const ConvPlan& plan, const Filter<W>& filter, PanelPlace 
 
 }  // namespace detail
 
-/// Writes at most `plan.needs.packed_bytes`. The zero point is the input's, as a uint8 code.
+/// Writes at most `plan.needs().packed_bytes`. The zero point is the input's, as a uint8 code.
 template <Weight W>
 void pack_convolution(const ConvPlan& plan, const Filter<W>& filter, int input_zero_point, std::byte* packed) {
   detail::pack_positions(plan, packed);

@@ -21,7 +21,7 @@ struct Band {
 template <simd::Target T, simd::Lane E, Access access, int Vectors>
 class Panel {
  public:
-  /// Not inlined, so that all layers share it, whatever is constant about them.
+  /// Not inlined, so that each width gets all the registers to itself.
   [[gnu::noinline]] static void run(const PanelHeader& header, const Band<E>& band, int count) {
     constexpr int rows = tile_rows(T::traits, Vectors);
     const Panel panel(header, band);

@@ -57,43 +57,45 @@ struct PanelHeader {
 inline constexpr int widest_panel = 8;
 
 constexpr int tile_rows(const simd::Traits& target, int vectors) {
-  constexpr int row_pointers = 8;
-  return vectors > target.tile_vectors ? 1 : std::min(target.accumulators / vectors, row_pointers);
+  if (vectors == target.tile_vectors) return target.tile_rows;
+  return vectors < target.tile_vectors ? target.narrow_rows : 1;
 }
 
 struct ConvPlan {
   ConvShape shape{};  ///< for a pointwise layer, with all its pixels in one column
   Access access = Access::dense;
   bool pointwise = false;
-  int lanes = 1;
-  int depth = 1;          ///< operands in a word
-  int operand_flip = 0;   ///< from a uint8 code to its operand
-  int spread = 1;         ///< neighbouring pixels in a position, so that few channels fill the lanes
-  int panel_vectors = 1;  ///< at most
-  int passes = 1;         ///< at most, when a weight less its zero point is too big for an operand
-  bool staged = true;     ///< otherwise the input is read where it is
-  int pitch = 1;          ///< input rows from one staged line to the next
-  int phases = 1;         ///< output rows before the taps again fall on the lines in the same way
+  bool staged = true;  ///< otherwise the input is read where it is
+  // Bytes, as a microcontroller keeps a plan for every layer in its flash.
+  std::uint8_t lanes = 1;
+  std::uint8_t depth = 1;          ///< operands in a word
+  std::uint8_t operand_flip = 0;   ///< from a uint8 code to its operand
+  std::uint8_t spread = 1;         ///< neighbouring pixels in a position, so that few channels fill the lanes
+  std::uint8_t panel_vectors = 1;  ///< at most
+  std::uint8_t passes = 1;         ///< at most, when a weight less its zero point is too big for an operand
+  std::uint8_t pitch = 1;          ///< input rows from one staged line to the next
+  std::uint8_t phases = 1;         ///< output rows before the taps again fall on the lines in the same way
   int line_pixels = 1;
   int pixel_bytes = 1;
   int band_rows = 1;
   int panels = 1;
-  Needs needs{};
 
+  [[nodiscard]] TYNE_INLINE constexpr int element_bytes() const { return depth == 1 ? sizeof(float) : 1; }
   [[nodiscard]] TYNE_INLINE constexpr int line_bytes() const { return line_pixels * pixel_bytes; }
   [[nodiscard]] TYNE_INLINE constexpr int row_positions() const { return divide_up(shape.window.x.output, spread); }
-  [[nodiscard]] TYNE_INLINE constexpr int band_positions(int rows, int phase) const {
-    return divide_up(rows - phase, phases) * row_positions();
+  /// Of the first phase.
+  [[nodiscard]] TYNE_INLINE constexpr int band_positions(int rows) const {
+    return divide_up(rows, phases) * row_positions();
   }
   [[nodiscard]] TYNE_INLINE constexpr std::size_t positions_bytes() const {
-    return round_up(band_positions(band_rows, 0) * sizeof(Position), alignment);
+    return round_up(band_positions(band_rows) * sizeof(Position), alignment);
   }
 
   [[nodiscard]] constexpr int groups() const { return access == Access::dense ? shape.groups : 1; }
   [[nodiscard]] constexpr int columns() const { return spread * (shape.outputs / groups()); }
   [[nodiscard]] constexpr int vectors_for(int columns_left) const {
     const auto needed = static_cast<unsigned>(divide_up(columns_left, lanes));
-    return std::min(panel_vectors, static_cast<int>(std::bit_floor(needed)));
+    return std::min<int>(panel_vectors, static_cast<int>(std::bit_floor(needed)));
   }
 
   /// Dense steps read segments of consecutive operands: a row of taps if they touch, else one tap.
@@ -125,8 +127,7 @@ struct ConvPlan {
 
   /// Depthwise staging keeps a row of padding, and for a depth multiplier `depth` repeated rows.
   [[nodiscard]] TYNE_INLINE constexpr std::size_t spare_row_bytes() const {
-    const std::size_t element_bytes = depth == 1 ? sizeof(float) : 1;
-    return round_up(element_bytes * shape.window.x.input * shape.outputs, alignment);
+    return round_up(std::size_t{1} * element_bytes() * shape.window.x.input * shape.outputs, alignment);
   }
   [[nodiscard]] TYNE_INLINE constexpr std::size_t spare_bytes() const {
     return access == Access::dense ? 0 : spare_row_bytes() * (shape.outputs > shape.inputs ? 1 + depth : 1);
@@ -144,6 +145,26 @@ struct ConvPlan {
   [[nodiscard]] constexpr int panels_in_group() const {
     const int vectors = divide_up(columns(), lanes);
     return vectors / panel_vectors + std::popcount(static_cast<unsigned>(vectors % panel_vectors));
+  }
+
+  // In double, which a hostile shape cannot overflow.
+  [[nodiscard]] constexpr double weights_bytes() const {
+    return 4.0 * lanes * divide_up(columns(), lanes) * groups() * phases * static_cast<double>(steps());
+  }
+  /// At most. Beside its weights a panel has three arrays of channels, a header, offsets and padding.
+  [[nodiscard]] constexpr double panels_bytes() const {
+    const auto count = static_cast<double>(steps());
+    return weights_bytes() * (passes + 3 / count) + panels * (sizeof(PanelHeader) + 8.0 * lanes + 4 * count * passes);
+  }
+
+  [[nodiscard]] constexpr Needs needs() const {
+    // Staging writes whole vectors, and a ragged panel reads them.
+    const std::size_t overrun = std::size_t{16} * lanes;
+    const std::size_t lines_bytes = static_cast<std::size_t>(band_lines(band_rows)) * line_bytes();
+    const std::int64_t element = element_bytes();
+    return {.packed_bytes = positions_bytes() + static_cast<std::size_t>(panels_bytes()),
+            .scratch_bytes = staged ? spare_bytes() + lines_bytes + overrun : 0,
+            .lead = shape.window.lead(element * shape.inputs, element * shape.outputs, staged ? 0 : band_rows)};
   }
 };
 
@@ -172,7 +193,7 @@ constexpr void choose_spread(ConvPlan& plan) {
                                   trial.panels_in_group() + (trial.columns() % trial.lanes != 0 ? ragged_store : 0);
     return static_cast<double>(position) * trial.row_positions();
   };
-  for (ConvPlan trial = plan; trial.spread * 2 <= std::min(x.output, plan.lanes);) {
+  for (ConvPlan trial = plan; trial.spread * 2 <= std::min<int>(x.output, plan.lanes);) {
     trial.spread *= 2;
     if (plan.pointwise && x.output % trial.spread != 0) break;
     // Each doubling also doubles the weights, so it has to earn its place.
@@ -180,18 +201,13 @@ constexpr void choose_spread(ConvPlan& plan) {
   }
 }
 
-constexpr double weights_bytes(const ConvPlan& plan) {
-  const int vectors = divide_up(plan.columns(), plan.lanes);
-  return 4.0 * plan.lanes * vectors * plan.groups() * plan.phases * static_cast<double>(plan.steps());
-}
-
 /// A band should fit the first-level cache, but every band reads all the weights again and stages
 /// the rows that it shares with the next band again.
-constexpr int choose_band_rows(const ConvPlan& plan, const simd::Traits& target) {
+constexpr int rows_for_speed(const ConvPlan& plan, const simd::Traits& target) {
   const WindowAxis& y = plan.shape.window.y;
-  const double budget = std::clamp(weights_bytes(plan), 20e3, 160e3);
+  const double budget = std::clamp(plan.weights_bytes(), 20e3, 160e3);
   const double row_bytes = 1.0 * plan.line_bytes() * y.stride / plan.pitch +
-                           (plan.depth == 1 ? 4.0 : 1.0) * plan.shape.window.x.output * plan.shape.outputs;
+                           1.0 * plan.element_bytes() * plan.shape.window.x.output * plan.shape.outputs;
   constexpr int least_positions = 48;
   const int wanted =
       std::max({static_cast<int>(budget / row_bytes), divide_up(least_positions, plan.row_positions()) * plan.phases,
@@ -201,12 +217,23 @@ constexpr int choose_band_rows(const ConvPlan& plan, const simd::Traits& target)
   return static_cast<int>(std::min<std::int64_t>(round_up<std::int64_t>(even_rows, multiple), y.output));
 }
 
+/// One row; for a pointwise layer, whose rows are single pixels, enough of them to repay a band's set-up.
+constexpr int rows_for_least_ram(const ConvPlan& plan, const simd::Traits& target) {
+  if (!plan.pointwise) return 1;
+  constexpr int band_values = 256;
+  const int rows = std::max(band_values / plan.spread / std::max(plan.shape.inputs, plan.shape.outputs), 1);
+  return std::min(round_up(rows, tile_rows(target, plan.panel_vectors)), plan.shape.window.y.output);
+}
+
 }  // namespace detail
 
 /// Declines a layer whose padding or dilation would make the staged input absurdly large.
 constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const TensorInfo& input,
-                                                   const TensorInfo& weights, const simd::Traits& target) {
-  ConvPlan plan{.shape = shape, .lanes = target.lanes, .passes = detail::weight_passes(weights, target)};
+                                                   const TensorInfo& weights, const simd::Traits& target,
+                                                   Planning planning) {
+  ConvPlan plan{.shape = shape};
+  plan.lanes = target.lanes;
+  plan.passes = detail::weight_passes(weights, target);
   WindowAxis& y = plan.shape.window.y;
   WindowAxis& x = plan.shape.window.x;
   const bool is_float = input.type == DataType::float32;
@@ -215,7 +242,7 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   const double real_pixels = 1.0 * y.input * x.input + 1.0 * y.output * x.output + 1.0 * y.taps * x.taps;
   const bool is_depthwise = shape.groups > 1 && shape.groups == shape.inputs;
   const int channels = is_depthwise ? shape.outputs : shape.inputs;
-  if (padded_pixels > 64 * real_pixels + 4096 || padded_pixels * channels > max_tensor_bytes / 16) return std::nullopt;
+  if (padded_pixels > 64 * real_pixels + 4096 || 16 * padded_pixels * channels > max_tensor_bytes) return std::nullopt;
 
   plan.access = is_depthwise ? Access::depthwise : Access::dense;
   plan.depth = is_float ? 1 : 4 / target.operand_bytes();
@@ -228,7 +255,7 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   }
   if (is_depthwise && !is_float) {
     plan.pitch = 2;
-    plan.phases = y.stride % 2 == 1 && y.output > 1 ? 2 : 1;
+    plan.phases = y.stride % 2 == 1 && y.output > 1 && planning == Planning::speed ? 2 : 1;
   }
   plan.panel_vectors = !is_depthwise && y.output == 1 && x.output == 1 ? target.lone_vectors : target.tile_vectors;
   detail::choose_spread(plan);
@@ -242,19 +269,11 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   plan.staged = is_depthwise || is_padded || !is_operand;
   plan.line_pixels = plan.staged ? x.span(x.output) : x.input;
   plan.pixel_bytes = channels * (is_depthwise ? 4 : 4 / plan.depth);
-  plan.band_rows = detail::choose_band_rows(plan, target);
+  plan.band_rows =
+      planning == Planning::speed ? detail::rows_for_speed(plan, target) : detail::rows_for_least_ram(plan, target);
 
-  // Staging writes whole vectors, and a ragged panel reads them.
-  const std::size_t overrun = 4 * static_cast<std::size_t>(target.vector_bytes());
-  const std::size_t lines_bytes = static_cast<std::size_t>(plan.band_lines(plan.band_rows)) * plan.line_bytes();
   plan.panels = plan.groups() * plan.phases * plan.panels_in_group();
-  const auto steps = static_cast<double>(plan.steps());
-  const double packed_bytes =
-      detail::weights_bytes(plan) * (plan.passes + 3 / steps) +
-      plan.panels * (sizeof(PanelHeader) + 2.0 * target.vector_bytes() + 4 * steps * plan.passes);
-  if (packed_bytes > max_tensor_bytes) return std::nullopt;
-  plan.needs = {.packed_bytes = plan.positions_bytes() + static_cast<std::size_t>(packed_bytes),
-                .scratch_bytes = plan.staged ? plan.spare_bytes() + lines_bytes + overrun : 0};
+  if (plan.panels_bytes() > max_tensor_bytes) return std::nullopt;
   return plan;
 }
 

@@ -42,7 +42,6 @@ class Stager {
         continue;
       }
       Rows sources;
-      TYNE_UNROLL
       for (int slot = 0; slot < line_rows; ++slot) sources[slot] = source_row(image, top + slot, slot);
       stage_line(line, sources);
     }
@@ -65,7 +64,10 @@ class Stager {
     const E* const source = image + row * row_elements();
     const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
     if (access == Access::dense || multiplier == 1) return source;
+    return repeat_channels(source, multiplier, slot);
+  }
 
+  [[gnu::noinline]] const E* repeat_channels(const E* source, int multiplier, int slot) const {
     E* const repeated = reinterpret_cast<E*>(spare_ + (1 + slot) * plan_.spare_row_bytes());
     const E* const end = repeated + row_elements() * multiplier;
     for (std::ptrdiff_t i = 0; i < row_elements(); ++i) {
@@ -107,8 +109,8 @@ class Stager {
       for (std::size_t i = 0; i < operands.size(); ++i) T::store(to + at * operands.size() + i * width, operands[i]);
     };
     if (count < width) return convert_at(0, static_cast<int>(count));
-    for (std::ptrdiff_t at = 0; at < count - width; at += width) convert_at(at);
-    convert_at(count - width);
+    // The last vector steps back over its neighbour.
+    for (std::ptrdiff_t at = 0; at < count; at += width) convert_at(at < count - width ? at : count - width);
   }
 
   TYNE_INLINE static auto to_operands(const std::array<Vector, line_rows>& loaded) {

@@ -1,15 +1,33 @@
-#include "npy.hpp"
+// NumPy's .npy files.
+#pragma once
 
 #include <algorithm>
 #include <charconv>
+#include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <filesystem>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-namespace tyne::command {
-namespace {
+#include "tyne/parsers/read_file.hpp"
+#include "tyne/tensor/tensor.hpp"
 
-constexpr std::string_view magic = "\x93NUMPY";
+namespace tyne {
+
+/// Row-major and little-endian, however the file held it.
+struct NpyArray {
+  std::string type_name;  ///< NumPy's, which for the types that Tyne has is also Tyne's
+  std::vector<std::int64_t> shape;
+  std::vector<std::byte> bytes;
+};
+
+namespace detail::npy {
+
+inline constexpr std::string_view magic = "\x93NUMPY";
 
 struct Header {
   std::string_view description;  ///< such as <f4: byte order, kind, bytes
@@ -17,21 +35,21 @@ struct Header {
   std::vector<std::int64_t> shape;
 };
 
-std::string_view as_text(std::span<const std::byte> bytes) {
+inline std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-std::string_view skip(std::string_view text, std::string_view characters) {
+inline std::string_view skip(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
 /// The header is a Python dictionary. Returns the text from a key's value onwards.
-std::string_view value_of(std::string_view dictionary, std::string_view key) {
+inline std::string_view value_of(std::string_view dictionary, std::string_view key) {
   const std::size_t at = dictionary.find(key);
   return at == std::string_view::npos ? std::string_view() : skip(dictionary.substr(at + key.size()), "'\": ");
 }
 
-std::optional<Header> parse_header(std::string_view dictionary) {
+inline std::optional<Header> parse_header(std::string_view dictionary) {
   const std::string_view description = value_of(dictionary, "descr");
   const std::string_view order = value_of(dictionary, "fortran_order");
   std::string_view shape = value_of(dictionary, "shape");
@@ -49,7 +67,7 @@ std::optional<Header> parse_header(std::string_view dictionary) {
   return header;
 }
 
-std::optional<std::string> type_name(char kind, std::size_t bytes) {
+inline std::optional<std::string> type_name(char kind, std::size_t bytes) {
   if (kind == 'b' && bytes == 1) return "bool";
   if (kind == 'f') return to_text("float", 8 * bytes);
   if (kind == 'i') return to_text("int", 8 * bytes);
@@ -57,8 +75,8 @@ std::optional<std::string> type_name(char kind, std::size_t bytes) {
   return std::nullopt;
 }
 
-std::vector<std::byte> to_row_major(std::span<const std::byte> column_major, std::span<const std::int64_t> shape,
-                                    std::size_t element_bytes) {
+inline std::vector<std::byte> to_row_major(std::span<const std::byte> column_major, std::span<const std::int64_t> shape,
+                                           std::size_t element_bytes) {
   std::vector<std::byte> result(column_major.size());
   for (std::size_t from = 0; from < result.size() / element_bytes; ++from) {
     std::size_t to = 0;
@@ -71,13 +89,13 @@ std::vector<std::byte> to_row_major(std::span<const std::byte> column_major, std
   return result;
 }
 
-std::string join(std::span<const std::int64_t> shape) {
+inline std::string join(std::span<const std::int64_t> shape) {
   std::string text;
   for (const std::int64_t extent : shape) text += to_text(text.empty() ? "" : ",", extent);
   return text;
 }
 
-char kind_of(DataType type) {
+inline char kind_of(DataType type) {
   switch (type) {
     case DataType::boolean: return 'b';
     case DataType::uint8: return 'u';
@@ -86,13 +104,18 @@ char kind_of(DataType type) {
   }
 }
 
-}  // namespace
+}  // namespace detail::npy
 
-void append_text(Text& text, const NpyArray& array) { append(text, array.type_name, "[", join(array.shape), "]"); }
+inline void append_text(Text& text, const NpyArray& array) {
+  append(text, array.type_name, "[", detail::npy::join(array.shape), "]");
+}
 
-bool is_npy(std::span<const std::byte> file) { return as_text(file).starts_with(magic); }
+inline bool is_npy(std::span<const std::byte> file) {
+  return detail::npy::as_text(file).starts_with(detail::npy::magic);
+}
 
-Result<NpyArray> parse_npy(std::span<const std::byte> file) {
+inline Result<NpyArray> parse_npy(std::span<const std::byte> file) {
+  using namespace detail::npy;
   constexpr std::size_t length_at = magic.size() + 2;
   constexpr std::size_t most_axes = 64;
   if (!is_npy(file)) return fail("not a .npy file");
@@ -131,7 +154,9 @@ Result<NpyArray> parse_npy(std::span<const std::byte> file) {
   return array;
 }
 
-std::string format_npy(DataType type, std::span<const std::int64_t> shape, std::span<const std::byte> bytes) {
+/// The whole file.
+inline std::string format_npy(DataType type, std::span<const std::int64_t> shape, std::span<const std::byte> bytes) {
+  using namespace detail::npy;
   constexpr std::size_t prefix_bytes = magic.size() + 4;
   constexpr std::size_t data_alignment = 64;
   std::string header =
@@ -144,4 +169,19 @@ std::string format_npy(DataType type, std::span<const std::int64_t> shape, std::
   return to_text(magic, version_and_length, header, as_text(bytes));
 }
 
-}  // namespace tyne::command
+/// Fills a Tensor from a file of its own type and shape. On failure the tensor is unchanged.
+template <TypedTensor T>
+Status load_npy(const std::filesystem::path& path, T& tensor) {
+  const Result<AlignedBuffer> file = read_file(path);
+  TYNE_TRY(file);
+  const Result<NpyArray> array = parse_npy(file->bytes());
+  if (!array) return fail(path.string(), ": ", array.error());
+  const TensorInfo info = info_of<typename T::value_type>(tensor.shape());
+  if (array->type_name != name_of(info.type) || !std::ranges::equal(array->shape, info.shape)) {
+    return fail(path.string(), ": the tensor is ", info, ", but the file holds ", *array);
+  }
+  std::ranges::copy(array->bytes, reinterpret_cast<std::byte*>(tensor.data()));
+  return {};
+}
+
+}  // namespace tyne

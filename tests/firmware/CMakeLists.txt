@@ -1,0 +1,22 @@
+function(tyne_firmware_test model most_ram)
+  set(folder ${TYNE_SHARED_DIR}/models/${model})
+  foreach(case case0 case1)
+    set(name ${model}_${case})
+    set(program absent)
+    if(EXISTS ${folder})
+      add_executable(${name} golden.cpp)
+      target_link_libraries(${name} PRIVATE tyne_board)
+      target_compile_definitions(${name} PRIVATE TYNE_CASE="${folder}/${case}")
+      # ccache cannot see what the assembler includes.
+      set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "")
+      tyne_add_model(${name} ${folder}/model.tflite NAME model PACK_FOR scalar)
+      set(program $<TARGET_FILE:${name}>)
+    endif()
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/with-shared ${TYNE_SHARED_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/check-firmware ${most_ram} 16000 ${CMAKE_NM} ${program} ${CMAKE_CROSSCOMPILING_EMULATOR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+tyne_firmware_test(kws_int8 12000)
+tyne_firmware_test(vww_int8 42000)

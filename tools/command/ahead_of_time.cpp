@@ -1,0 +1,55 @@
+#include "ahead_of_time.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <variant>
+
+namespace tyne::command {
+
+Status evaluate_constants(OwningGraph& source) {
+  Graph& graph = source.graph;
+  simplify(graph);
+  Graph constants{.values = graph.values, .nodes = {}, .inputs = {}, .outputs = {}};
+  for (const Node& node : graph.nodes) {
+    if (!node.folded) continue;
+    constants.nodes.push_back(node);
+    constants.outputs.insert(constants.outputs.end(), node.outputs.begin(), node.outputs.end());
+  }
+  Result<Model> evaluated = prepare({constants, source.keep_alive}, {.backend = Backend::reference});
+  TYNE_TRY(evaluated);
+  const auto owner = std::make_shared<Model>(*std::move(evaluated));
+  source.keep_alive.push_back(owner);
+  for (std::size_t i = 0; i < constants.outputs.size(); ++i)
+    graph.values[constants.outputs[i]].data = owner->outputs()[i].data();
+  std::erase_if(graph.nodes, [](const Node& node) { return node.folded; });
+  return {};
+}
+
+Result<PackedModel> pack_for(const Graph& graph, const simd::Traits& target, Planning planning) {
+  const Schedule schedule = make_schedule(graph, {.target = target, .planning = planning, .keep_inputs = false});
+  TYNE_TRY(check_memory(schedule, Options{}.max_memory_bytes));
+  PackedModel model{{}, std::vector<bool>(graph.values.size()), schedule.fingerprint};
+  for (const ValueId output : graph.outputs) model.is_read[output] = true;
+  for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
+    const Step& step = schedule.steps[index];
+    const std::vector<ValueId>& inputs = graph.nodes[index].inputs;
+    for (std::size_t i = 0; i < (step.needs_packing() ? 1 : inputs.size()); ++i) model.is_read[inputs[i]] = true;
+    if (!step.needs_packing()) continue;
+
+    // A packer reads only constants.
+    std::vector<void*> data(step.inputs + step.outputs);
+    std::ranges::transform(inputs, data.begin(), [&](ValueId id) { return const_cast<void*>(graph.values[id].data); });
+    const ops::Call call{step.site(schedule.infos.data()), data.data(), nullptr};
+    std::vector<std::byte>& packed = model.steps.emplace_back(kernels::needs_of(step.kernel).packed_bytes);
+    std::visit([&](const auto& op) { ops::pack(op, call, target, packed.data()); }, step.op);
+    std::visit(
+        [&](const auto& kernel) {
+          if constexpr (requires { kernel.used_bytes(packed.data()); }) packed.resize(kernel.used_bytes(packed.data()));
+        },
+        step.kernel);
+  }
+  return model;
+}
+
+}  // namespace tyne::command
