@@ -57,6 +57,7 @@ struct Graph {
 
   /// `results` give the outputs' types, quantisation and names; the operator gives their shapes.
   /// Returns the first output. Any others follow it.
+  TYNE_WHEN_USED
   constexpr Result<ValueId> add_node(const ops::Operator& op, std::vector<ValueId> operands,
                                      const std::vector<Value>& results) {
     std::vector<TensorInfo> operand_infos;

@@ -34,6 +34,7 @@ constexpr bool keeps_quantization(const Graph& graph, const Node& node) {
 }
 
 /// Returns whether the operator can clamp its result.
+TYNE_WHEN_USED
 constexpr bool absorb(ops::Operator& op, Activation clamp) {
   return std::visit(
       [&]<class Op>(Op& chosen) {
@@ -52,6 +53,7 @@ concept Convolves = requires(Op op, Shape weights) {
 }  // namespace detail
 
 /// Drops the nodes that no output depends on.
+TYNE_WHEN_USED
 constexpr void remove_dead_nodes(Graph& graph) {
   std::vector<std::uint8_t> needed(graph.values.size(), 0);
   for (const ValueId output : graph.outputs) needed[output] = 1;
@@ -66,6 +68,7 @@ constexpr void remove_dead_nodes(Graph& graph) {
 }
 
 /// Moves each ReLU into the operator before it, if nothing else reads what is between them.
+TYNE_WHEN_USED
 constexpr void fuse_activations(Graph& graph) {
   std::vector<detail::Links> links = detail::link_values(graph);
   for (Node& node : graph.nodes) {
@@ -81,6 +84,7 @@ constexpr void fuse_activations(Graph& graph) {
 
 /// Moves zeros around an image into the convolutions that read it. Pooling ignores its own padding,
 /// so it keeps the Pad.
+TYNE_WHEN_USED
 constexpr void fuse_padding(Graph& graph) {
   const std::vector<detail::Links> links = detail::link_values(graph);
   const auto fuse = [&](Node& node, detail::Convolves auto& convolution) {
@@ -106,6 +110,7 @@ constexpr void fuse_padding(Graph& graph) {
 
 /// Marks the nodes that depend on constants alone. The compiler cannot read a constant's bytes, so
 /// they are computed when weights are packed.
+TYNE_WHEN_USED
 constexpr void fold_constants(Graph& graph) {
   std::vector<std::uint8_t> varies(graph.values.size(), 0);
   for (const ValueId input : graph.inputs) varies[input] = 1;
@@ -116,6 +121,7 @@ constexpr void fold_constants(Graph& graph) {
   }
 }
 
+TYNE_WHEN_USED
 constexpr void simplify(Graph& graph) {
   remove_dead_nodes(graph);
   fuse_activations(graph);

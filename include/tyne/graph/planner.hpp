@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "tyne/simd/compiler.hpp"
+
 namespace tyne {
 
 struct Block {
@@ -71,6 +73,7 @@ struct Lineage {
   std::uint64_t bytes;  ///< of the largest
 };
 
+TYNE_WHEN_USED
 constexpr std::vector<Lineage> largest_first(std::span<const Block> blocks) {
   const Block* const all = blocks.data();
   std::vector<std::uint8_t> inherits(blocks.size(), 0);
@@ -91,6 +94,7 @@ constexpr std::vector<Lineage> largest_first(std::span<const Block> blocks) {
   return lineages;
 }
 
+TYNE_WHEN_USED
 constexpr std::uint64_t lowest_free_offset(std::vector<Obstacle>& obstacles) {
   Obstacle* obstacle = obstacles.data();
   Obstacle* const end = obstacle + obstacles.size();
@@ -104,6 +108,7 @@ constexpr std::uint64_t lowest_free_offset(std::vector<Obstacle>& obstacles) {
 
 /// Gives each block, largest first, the lowest offset that is free for all its life and its heirs',
 /// and returns the arena's size. `blocks` must be in order of `first`.
+TYNE_WHEN_USED
 constexpr std::uint64_t plan_arena(std::span<Block> blocks) {
   Block* const all = blocks.data();
   detail::PlacedBlocks placed(blocks);

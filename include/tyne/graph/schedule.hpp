@@ -58,6 +58,7 @@ struct ScheduleBounds {
 
 namespace detail {
 
+TYNE_WHEN_USED
 class Scheduler {
  public:
   constexpr Scheduler(const Graph& graph, const ScheduleOptions& options)
@@ -268,9 +269,10 @@ class Scheduler {
 }  // namespace detail
 
 /// Simplifies the graph and plans it.
+template <class Deferred = void>
 constexpr Schedule make_schedule(Graph graph, const ScheduleOptions& options) {
   simplify(graph);
-  return detail::Scheduler(graph, options).schedule();
+  return detail::Scheduler<Deferred>(graph, options).schedule();
 }
 
 }  // namespace tyne

@@ -37,6 +37,7 @@ struct Quantize {
     return {};
   }
 
+  TYNE_WHEN_USED
   static void reference(const Call& call) {
     const std::ptrdiff_t size = call.input().size();
     with_code(call.output().type, [&]<class To> {
@@ -55,6 +56,7 @@ struct Quantize {
     });
   }
 
+  TYNE_WHEN_USED
   static constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) {
     const TensorInfo& output = site.output();
     if (!is_8_bit(output.type) || output.quantization.per_axis()) return {};
@@ -64,6 +66,7 @@ struct Quantize {
     return {};
   }
 
+  TYNE_WHEN_USED
   static void pack(const Call& call, const simd::Traits& /*target*/, std::byte* packed) {
     pack_table(call.input().type, Requantizer(call), packed);
   }
@@ -100,6 +103,7 @@ struct Dequantize {
     return {};
   }
 
+  TYNE_WHEN_USED
   static void reference(const Call& call) {
     const std::ptrdiff_t size = call.input().size();
     with_storage(call.input().type, [&]<class From> {
@@ -113,6 +117,7 @@ struct Dequantize {
     });
   }
 
+  TYNE_WHEN_USED
   static constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) {
     const TensorInfo& input = site.input();
     if (!is_8_bit(input.type) || input.quantization.per_axis()) return {};

@@ -64,6 +64,7 @@ struct DetectionPostProcess {
     return {.scratch_bytes = boxes * (sizeof(Candidate) + sizeof(Box)) + classes * sizeof(int)};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     for (std::size_t output = 0; output < call.outputs.size(); ++output) {
       std::fill_n(call.out<float>(output), call.outputs[output].size(), 0.0F);

@@ -43,6 +43,7 @@ struct Reshape {
     return {};
   }
 
+  TYNE_WHEN_USED
   static void reference(const Call& call) { std::memmove(call.out<void>(), call.in<void>(), call.input().bytes()); }
 };
 
@@ -68,12 +69,14 @@ struct Transpose {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const std::size_t bytes = size_of(call.input().type);
     loops(call).for_each(
         [&](const auto& at) { std::memcpy(call.out<std::byte>() + at[1], call.in<std::byte>() + at[0], bytes); });
   }
 
+  TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
     return kernels::Permute::of(loops(site), static_cast<std::ptrdiff_t>(size_of(site.input().type)));
   }
@@ -115,6 +118,7 @@ struct Pad {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const Shape& input = call.input().shape;
     const Shape& output = call.output().shape;
@@ -166,6 +170,7 @@ struct Concat {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const TensorInfo& output = call.output();
     const auto rows = static_cast<std::size_t>(output.shape.product(0, from_start(axis, output.shape)));
@@ -185,6 +190,7 @@ struct Concat {
 
  private:
   /// In float, step for step as TensorFlow Lite does it.
+  TYNE_WHEN_USED
   static void convert(void* codes, std::size_t count, const TensorInfo& from, const TensorInfo& to) {
     const float scale = from.quantization.scale * (1 / to.quantization.scale);
     const float offset = unfused(static_cast<float>(-from.quantization.zero_point) * scale);

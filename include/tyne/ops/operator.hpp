@@ -23,10 +23,12 @@ using Operator = std::variant<Add, AveragePool2d, Concat, Conv2d, Custom, Depthw
                               DetectionPostProcess, FullyConnected, LeakyRelu, Logistic, MaxPool2d, Mean, Mul, Pad,
                               PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
 
+TYNE_WHEN_USED
 constexpr std::string_view name_of(const Operator& op) {
   return std::visit([]<Operation Op>(const Op&) { return Op::name; }, op);
 }
 
+TYNE_WHEN_USED
 constexpr bool is_stateful(const Operator& op) {
   return std::visit([]<Operation Op>(const Op&) { return Stateful<Op>; }, op);
 }

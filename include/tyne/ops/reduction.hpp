@@ -35,6 +35,7 @@ struct Mean {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const kernels::LoopNest<1> kept = loops(call.input().shape, false);
     const kernels::LoopNest<1> reduced = loops(call.input().shape, true);
@@ -49,6 +50,7 @@ struct Mean {
   }
 
   /// Pooling covers one run of neighbouring axes with something after it to fill the lanes.
+  TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
     const kernels::LoopNest<1> reduced = loops(site.input().shape, true);
     const auto taps = static_cast<int>(reduced.row.extent);

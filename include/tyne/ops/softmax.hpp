@@ -39,6 +39,7 @@ struct Softmax {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const int length = call.input().shape.back();
     with_arithmetic(call.input().type, [&]<class T> {
@@ -48,6 +49,7 @@ struct Softmax {
     });
   }
 
+  TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
     const int length = site.input().shape.back();
     const std::ptrdiff_t rows = site.input().size() / length;

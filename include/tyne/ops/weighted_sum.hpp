@@ -40,12 +40,14 @@ struct WeightedSum {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     if (call.is_float()) return compute<float, float>(call);
     with_8_bit(call.input().type,
                [&]<class T> { with_8_bit(call.inputs[1].type, [&]<class W> { compute<T, W>(call); }); });
   }
 
+  TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& target) const {
     const auto plan = kernels::plan_convolution(shape, site.input(), site.inputs[1], target, site.planning);
     if (!plan || !site.constant_parameters) return {};
@@ -53,6 +55,7 @@ struct WeightedSum {
     return kernel_for<std::uint8_t>(*plan, kernels::Codes::of(site.input()), activation.codes(site.output()));
   }
 
+  TYNE_WHEN_USED
   void pack(const Call& call, const simd::Traits& target, std::byte* packed) const {
     const auto plan = kernels::plan_convolution(shape, call.input(), call.inputs[1], target, call.planning);
     if (!plan) return;

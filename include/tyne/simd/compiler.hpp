@@ -1,4 +1,4 @@
-// What the kernels ask of the compiler.
+// What Tyne asks of the compiler.
 #pragma once
 
 #include <type_traits>
@@ -7,6 +7,9 @@
 // Also keeps a helper from becoming a symbol that two instruction sets would share.
 #define TYNE_INLINE [[gnu::always_inline]] inline
 #define TYNE_INLINE_LAMBDA __attribute__((always_inline))
+
+// Makes a function or class a template, so that a file that never uses it does not pay to compile it.
+#define TYNE_WHEN_USED template <class = void>
 
 // For loops over arrays of vectors, which live in registers only when every index is a constant.
 #define TYNE_UNROLL _Pragma("GCC unroll 32")

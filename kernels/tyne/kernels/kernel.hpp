@@ -47,10 +47,12 @@ using Kernel = std::variant<None,                                               
 
 constexpr bool is_tuned(const Kernel& kernel) { return kernel.index() != 0; }
 
+TYNE_WHEN_USED
 constexpr std::string_view name_of(const Kernel& kernel) {
   return std::visit([]<class K>(const K&) { return K::name; }, kernel);
 }
 
+TYNE_WHEN_USED
 constexpr Needs needs_of(const Kernel& kernel) {
   return std::visit(
       [](const auto& chosen) {
