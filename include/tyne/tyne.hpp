@@ -4,4 +4,5 @@
 #include "tyne/network/custom.hpp"
 #include "tyne/network/layers.hpp"
 #include "tyne/network/network.hpp"
+#include "tyne/tensor/expressions.hpp"
 #include "tyne/tensor/tensor.hpp"

@@ -135,6 +135,15 @@ struct PlainCpp {
   TYNE_INLINE static Floats exp(const Floats& x) {
     return Floats::from([&](int i) { return std::exp(x[i]); });
   }
+  TYNE_INLINE static Floats log(const Floats& x) {
+    return Floats::from([&](int i) { return std::log(x[i]); });
+  }
+  TYNE_INLINE static Floats sqrt(const Floats& x) {
+    return Floats::from([&](int i) { return std::sqrt(x[i]); });
+  }
+  TYNE_INLINE static Floats abs(const Floats& x) {
+    return Floats::from([&](int i) { return std::fabs(x[i]); });
+  }
   TYNE_INLINE static Floats to_floats(const Ints& ints) {
     return Floats::from([&](int i) { return ints[i]; });
   }

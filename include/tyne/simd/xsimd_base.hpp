@@ -69,6 +69,9 @@ struct XsimdBase {
   }
 
   [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
+  [[gnu::flatten]] static Floats log(Floats x) { return xsimd::log(x); }
+  TYNE_INLINE static Floats sqrt(Floats x) { return xsimd::sqrt(x); }
+  TYNE_INLINE static Floats abs(Floats x) { return xsimd::abs(x); }
   TYNE_INLINE static Floats to_floats(Ints ints) { return xsimd::to_float(ints); }
   TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }
 

@@ -4,7 +4,10 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
+#include <utility>
 
+#include "tyne/simd/compiler.hpp"
 #include "tyne/tensor/result.hpp"
 #include "tyne/tensor/shape.hpp"
 
@@ -25,6 +28,7 @@ class Extents {
  public:
   static constexpr int rank = sizeof...(Dims);
   static constexpr std::size_t dynamic_rank = (0 + ... + (Dims == dynamic ? 1 : 0));
+  static constexpr std::array<int, rank> dims{Dims...};
 
   /// Takes the dynamic extents, in order. None may be negative.
   template <std::integral... Given>
@@ -33,12 +37,39 @@ class Extents {
     expects((std::cmp_equal(static_cast<unsigned>(given), given) && ...) && ((static_cast<int>(given) >= 0) && ...));
   }
 
+  /// Takes every extent, and keeps the dynamic ones.
+  static constexpr Extents from(const std::array<int, rank>& sizes) { return Extents(sizes); }
+
+  [[nodiscard]] constexpr std::array<int, rank> sizes() const {
+    if constexpr (dynamic_rank == 0) {
+      return {Dims...};
+    } else {
+      std::size_t next = 0;
+      return {(Dims == dynamic ? dynamic_[next++] : Dims)...};
+    }
+  }
+
   [[nodiscard]] constexpr Shape shape() const {
-    Shape result{Dims...};
-    if constexpr (dynamic_rank > 0) {
-      for (int axis = 0, next = 0; axis < rank; ++axis) {
-        if (result[axis] == dynamic) result[axis] = dynamic_[next++];
-      }
+    [[maybe_unused]] const std::array<int, rank> extents = sizes();
+    [[maybe_unused]] std::size_t axis = 0;
+    return {(static_cast<void>(Dims), extents[axis++])...};
+  }
+
+  [[nodiscard]] constexpr std::ptrdiff_t size() const {
+    std::ptrdiff_t result = 1;
+    TYNE_UNROLL
+    for (const int extent : sizes()) result *= extent;
+    return result;
+  }
+
+  /// Elements between neighbours along each axis, when they are dense and row-major.
+  [[nodiscard]] constexpr std::array<std::ptrdiff_t, rank> strides() const {
+    std::array<std::ptrdiff_t, rank> result{};
+    std::ptrdiff_t stride = 1;
+    TYNE_UNROLL
+    for (int axis = rank - 1; axis >= 0; --axis) {
+      result[axis] = stride;
+      stride *= sizes()[axis];
     }
     return result;
   }
@@ -46,7 +77,7 @@ class Extents {
   template <std::integral... Index>
     requires(sizeof...(Index) == rank)
   [[nodiscard]] constexpr std::ptrdiff_t offset(Index... index) const {
-    [[maybe_unused]] const Shape extents = shape();
+    [[maybe_unused]] const std::array<int, rank> extents = sizes();
     [[maybe_unused]] int axis = 0;
     std::ptrdiff_t result = 0;
     ((result = result * extents[axis++] + static_cast<std::ptrdiff_t>(index)), ...);
@@ -54,6 +85,16 @@ class Extents {
   }
 
  private:
+  constexpr explicit Extents([[maybe_unused]] const std::array<int, rank>& sizes) : dynamic_{} {
+    if constexpr (dynamic_rank > 0) {
+      std::size_t next = 0;
+      TYNE_UNROLL
+      for (int axis = 0; axis < rank; ++axis) {
+        if (dims[axis] == dynamic) dynamic_[next++] = sizes[axis];
+      }
+    }
+  }
+
   struct None {};
   [[no_unique_address]] std::conditional_t<dynamic_rank == 0, None, std::array<int, dynamic_rank>> dynamic_;
 };

@@ -1,4 +1,5 @@
 // Tensors whose element type and rank are known to the compiler. All are dense and row-major.
+// Assigning an expression, or anything to a view, needs expressions.hpp.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,11 @@
 #include <cstddef>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
+#include "tyne/simd/compiler.hpp"
 #include "tyne/tensor/element.hpp"
+#include "tyne/tensor/expression_concepts.hpp"
 #include "tyne/tensor/extents.hpp"
 #include "tyne/tensor/tensor_info.hpp"
 
@@ -24,6 +28,24 @@ class TensorView {
   constexpr TensorView(E* data, Extents<Dims...> extents) : data_(data), extents_(extents) {}
   constexpr explicit TensorView(E* data, std::integral auto... dynamic_extents)
       : data_(data), extents_(dynamic_extents...) {}
+  constexpr TensorView(const TensorView&) = default;
+
+  /// A read-only view is pointed elsewhere. A writable one always has its elements written.
+  constexpr TensorView& operator=(const TensorView&)
+    requires std::is_const_v<E>
+  = default;
+  TensorView& operator=(const TensorView& source)  // NOLINT(*-unhandled-self-assignment): assign allows overlap
+    requires(!std::is_const_v<E>)
+  {
+    assign(*this, source);
+    return *this;
+  }
+  TYNE_INLINE TensorView& operator=(const SourceOf<value_type> auto& source)
+    requires(!std::is_const_v<E>)
+  {
+    assign(*this, source);
+    return *this;
+  }
 
   constexpr operator TensorView<const E, Dims...>() const
     requires(!std::is_const_v<E>)
@@ -31,10 +53,11 @@ class TensorView {
     return {data_, extents_};
   }
 
+  [[nodiscard]] constexpr Extents<Dims...> extents() const { return extents_; }
   [[nodiscard]] constexpr Shape shape() const { return extents_.shape(); }
   [[nodiscard]] constexpr E* data() const { return data_; }
   [[nodiscard]] constexpr E* begin() const { return data_; }
-  [[nodiscard]] constexpr E* end() const { return data_ + shape().size(); }
+  [[nodiscard]] constexpr E* end() const { return data_ + extents_.size(); }
   constexpr E& operator()(std::integral auto... index) const { return data_[extents_.offset(index...)]; }
 
  private:
@@ -50,6 +73,12 @@ struct Tensor {
 
   std::array<E, (std::size_t{1} * ... * Dims)> values;
 
+  TYNE_INLINE Tensor& operator=(const SourceOf<E> auto& source) {
+    assign(*this, source);
+    return *this;
+  }
+
+  [[nodiscard]] static constexpr Extents<Dims...> extents() { return Extents<Dims...>(); }
   [[nodiscard]] static constexpr Shape shape() { return {Dims...}; }
   [[nodiscard]] constexpr auto view() { return TensorView<E, Dims...>(data()); }
   [[nodiscard]] constexpr auto view() const { return TensorView<const E, Dims...>(data()); }
@@ -72,18 +101,30 @@ template <Element E, int... Dims>
 struct Tensor<E, Dims...> {
   using value_type = E;
 
-  explicit Tensor(std::integral auto... dynamic_extents) : extents_(dynamic_extents...), values_(allocate()) {}
-  Tensor(const Tensor& other) : extents_(other.extents_), values_(allocate()) {
+  explicit Tensor(Extents<Dims...> extents) : extents_(extents), values_(allocate()) {}
+  explicit Tensor(std::integral auto... dynamic_extents) : Tensor(Extents<Dims...>(dynamic_extents...)) {}
+  Tensor(const Tensor& other) : Tensor(other.extents_) {
     std::copy(other.begin(), other.end(), begin());
   }
-  Tensor(Tensor&&) noexcept = default;
+  Tensor(Tensor&& other) noexcept : extents_(other.give_up_extents()), values_(std::move(other.values_)) {}
   Tensor& operator=(const Tensor& other) {
     if (this != &other) *this = Tensor(other);
     return *this;
   }
-  Tensor& operator=(Tensor&&) noexcept = default;
+  Tensor& operator=(Tensor&& other) noexcept {
+    extents_ = other.give_up_extents();
+    values_ = std::move(other.values_);
+    return *this;
+  }
   ~Tensor() = default;
 
+  /// As in a copy, a source of the same rank brings its dynamic extents. Any other is broadcast.
+  TYNE_INLINE Tensor& operator=(const SourceOf<E> auto& source) {
+    assign_resizing(*this, source);
+    return *this;
+  }
+
+  [[nodiscard]] Extents<Dims...> extents() const { return extents_; }
   [[nodiscard]] Shape shape() const { return extents_.shape(); }
   [[nodiscard]] auto view() { return TensorView<E, Dims...>(data(), extents_); }
   [[nodiscard]] auto view() const { return TensorView<const E, Dims...>(data(), extents_); }
@@ -101,7 +142,11 @@ struct Tensor<E, Dims...> {
   // Not a std::vector, which has no contiguous form for bool.
   using Buffer = std::unique_ptr<E[]>;  // NOLINT(*-avoid-c-arrays)
 
-  [[nodiscard]] Buffer allocate() const { return Buffer(new E[static_cast<std::size_t>(shape().size())]{}); }
+  // Once inlined, GCC warns of writing past a small buffer in branches that its extents rule out.
+  [[nodiscard, gnu::noinline]] Buffer allocate() const { return Buffer(new E[static_cast<std::size_t>(extents_.size())]{}); }
+
+  /// A tensor that was moved from is empty, so that nothing reads or writes the elements it has lost.
+  Extents<Dims...> give_up_extents() { return std::exchange(extents_, Extents<Dims...>::from({})); }
 
   Extents<Dims...> extents_;
   Buffer values_;
