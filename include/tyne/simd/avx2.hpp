@@ -16,6 +16,15 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
   using X86Base::min;
   using X86Base::multiply_add;
 
+#ifndef __clang__
+  TYNE_INLINE static Floats load_once(const float* from) {
+    __m256 floats = _mm256_loadu_ps(from);
+    // GCC otherwise folds the load into every instruction that uses it, and loads are the bottleneck.
+    asm("" : "+x"(floats));
+    return floats;
+  }
+#endif
+
   template <int First, int Quarters>
   TYNE_INLINE static void store_quarters(std::uint8_t* to, Bytes bytes) {
     const __m128i half = First < 2 ? _mm256_castsi256_si128(bytes) : _mm256_extracti128_si256(bytes, 1);

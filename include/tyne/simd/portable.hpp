@@ -69,6 +69,9 @@ struct PlainCpp {
     return vector;
   }
 
+  /// `load`, for a vector that several operations may use: it is not read again for each.
+  TYNE_INLINE static Floats load_once(const float* from) { return load(from); }
+
   /// Writes the first `count` lanes at any alignment.
   template <class E, int Count>
   TYNE_INLINE static void store(E* to, const Lanes<E, Count>& vector, int count = Count) {

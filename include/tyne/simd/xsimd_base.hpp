@@ -33,6 +33,8 @@ struct XsimdBase {
     return load(lanes.data());
   }
 
+  TYNE_INLINE static Floats load_once(const float* from) { return load(from); }
+
   template <class E>
   TYNE_INLINE static void store(E* to, Vector<E> vector) {
     vector.store_unaligned(to);

@@ -167,7 +167,7 @@ template <Element To, Expression X>
   requires lazy::Castable<ElementOf<X>, To>
 TYNE_INLINE auto cast(X&& x) {
   if constexpr (ExpressionOf<X, To>) {
-    return lazy::node_of<To>(std::forward<X>(x));
+    return lazy::elementwise<lazy::Unchanged>(std::forward<X>(x));
   } else {
     return tyne::map(lazy::Convert<To>{}, std::forward<X>(x));
   }

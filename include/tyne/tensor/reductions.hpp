@@ -28,7 +28,8 @@ concept Reducible = Expression<X> && Storage<ElementOf<X>>;
 
 /// Reals are folded as floats, and integers are summed in 64 bits.
 template <class Operation, Storage E>
-using Total = std::conditional_t<RealElement<E>, float, std::conditional_t<std::same_as<Operation, Plus>, std::int64_t, E>>;
+using Total =
+    std::conditional_t<RealElement<E>, float, std::conditional_t<std::same_as<Operation, Plus>, std::int64_t, E>>;
 
 template <class Operation, Reducible X>
 auto reduce(const X& x) {

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "tyne/tensor/stop.hpp"
@@ -41,7 +42,9 @@ struct Index {
   static constexpr Kind kind = Kind::index;
   template <int Dim>
   static constexpr int dim = 1;
-  [[nodiscard]] constexpr Steps steps(int /*extent*/) const { return {index, index + 1, 1}; }
+  [[nodiscard]] constexpr Steps steps(int /*extent*/) const {
+    return {index, index < std::numeric_limits<std::int64_t>::max() ? index + 1 : index, 1};
+  }
 };
 
 template <Kind Known>

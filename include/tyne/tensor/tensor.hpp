@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -103,9 +104,7 @@ struct Tensor<E, Dims...> {
 
   explicit Tensor(Extents<Dims...> extents) : extents_(extents), values_(allocate()) {}
   explicit Tensor(std::integral auto... dynamic_extents) : Tensor(Extents<Dims...>(dynamic_extents...)) {}
-  Tensor(const Tensor& other) : Tensor(other.extents_) {
-    std::copy(other.begin(), other.end(), begin());
-  }
+  Tensor(const Tensor& other) : Tensor(other.extents_) { std::copy(other.begin(), other.end(), begin()); }
   Tensor(Tensor&& other) noexcept : extents_(other.give_up_extents()), values_(std::move(other.values_)) {}
   Tensor& operator=(const Tensor& other) {
     if (this != &other) *this = Tensor(other);
@@ -139,11 +138,22 @@ struct Tensor<E, Dims...> {
   const E& operator()(std::integral auto... index) const { return view()(index...); }
 
  private:
-  // Not a std::vector, which has no contiguous form for bool.
-  using Buffer = std::unique_ptr<E[]>;  // NOLINT(*-avoid-c-arrays)
+  // A cache line, so that no vector straddles two.
+  static constexpr std::align_val_t alignment{64};
+
+  struct Release {
+    void operator()(E* elements) const { ::operator delete(elements, alignment); }
+  };
+  using Buffer = std::unique_ptr<E, Release>;
 
   // Once inlined, GCC warns of writing past a small buffer in branches that its extents rule out.
-  [[nodiscard, gnu::noinline]] Buffer allocate() const { return Buffer(new E[static_cast<std::size_t>(extents_.size())]{}); }
+  [[nodiscard, gnu::noinline]] Buffer allocate() const {
+    std::size_t bytes = sizeof(E);
+    for (const int extent : extents_.sizes()) expects(!__builtin_mul_overflow(bytes, extent, &bytes));
+    Buffer buffer(static_cast<E*>(::operator new(bytes, alignment)));
+    std::uninitialized_value_construct_n(buffer.get(), extents_.size());
+    return buffer;
+  }
 
   /// A tensor that was moved from is empty, so that nothing reads or writes the elements it has lost.
   Extents<Dims...> give_up_extents() { return std::exchange(extents_, Extents<Dims...>::from({})); }

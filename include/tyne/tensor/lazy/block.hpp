@@ -68,7 +68,7 @@ template <Element E, LaneCount Count>
 TYNE_INLINE Block<E> load_block(const E* from, std::ptrdiff_t step, Count count) {
   if constexpr (std::same_as<E, float>) {
     if (step == 0) return repeat(*from);
-    if (step == 1) return std::same_as<Count, EveryLane> ? Native::load(from) : Native::load(from, count);
+    if (step == 1) return std::same_as<Count, EveryLane> ? Native::load_once(from) : Native::load(from, count);
   }
   return make_block<E>(count, [&](int lane) TYNE_INLINE_LAMBDA { return from[lane * step]; });
 }
@@ -85,11 +85,8 @@ TYNE_INLINE void store_block(E* to, std::ptrdiff_t step, const Block<E>& block, 
   }
 }
 
-/// Blocks to a turn of a long loop. Where a block is one element, small code matters more.
-inline constexpr int long_turn = lanes == 1 ? 1 : 4;
-
-/// Calls `body(at, count)` on the blocks of `size` elements, in order.
-template <int Turn = 1>
+/// Calls `body(at, count)` on the blocks of `size` elements, in order, `Turn` to a turn of the loop.
+template <int Turn>
 TYNE_INLINE void for_each_block(std::ptrdiff_t size, auto&& body) {
   std::ptrdiff_t at = 0;
   if constexpr (Turn > 1) {

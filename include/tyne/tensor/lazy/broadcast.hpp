@@ -27,12 +27,12 @@ TYNE_INLINE constexpr std::array<T, Rank> to_rank(const std::array<T, Given>& gi
 
 /// Whether `holds` for the two extents of every axis.
 template <std::size_t RankA, std::size_t RankB>
-TYNE_INLINE constexpr bool on_every_axis(const std::array<int, RankA>& a, const std::array<int, RankB>& b,
-                                         auto holds) {
+TYNE_INLINE constexpr bool on_every_axis(const std::array<int, RankA>& a, const std::array<int, RankB>& b, auto holds) {
   constexpr int rank = std::max(RankA, RankB);
   bool result = true;
   TYNE_UNROLL
-  for (int axis = 0; axis < rank; ++axis) result = result && holds(to_rank<rank>(a, 1)[axis], to_rank<rank>(b, 1)[axis]);
+  for (int axis = 0; axis < rank; ++axis)
+    result = result && holds(to_rank<rank>(a, 1)[axis], to_rank<rank>(b, 1)[axis]);
   return result;
 }
 

@@ -25,8 +25,9 @@ template <class X>
 concept Node = Expression<X> && requires { std::remove_cvref_t<X>::template flatness<Extents<>>; };
 
 template <Element E>
-class Constant : public ExpressionBase<Constant<E>, E> {
+class Constant {
  public:
+  using value_type = E;
   template <class Sizes>
   static constexpr Flatness flatness = Flatness::always;
 
@@ -45,10 +46,11 @@ class Constant : public ExpressionBase<Constant<E>, E> {
 
 /// Elements in memory. `Held` is a view, a reference to a tensor, or a tensor that was a temporary.
 template <Expression Held>
-class Stored : public ExpressionBase<Stored<Held>, ElementOf<Held>> {
+class Stored {
   using Own = ExtentsOf<Held>;
 
  public:
+  using value_type = ElementOf<Held>;
   template <class Sizes>
   static constexpr Flatness flatness = [] {
     if (!TypedTensor<std::remove_cvref_t<Held>> || !on_every_axis(Own::dims, Sizes::dims, may_equal)) {
@@ -62,9 +64,8 @@ class Stored : public ExpressionBase<Stored<Held>, ElementOf<Held>> {
   [[nodiscard]] TYNE_INLINE Own extents() const { return held_.extents(); }
   [[nodiscard]] TYNE_INLINE auto borrowed() const { return Stored<decltype(as_view(held_))>(as_view(held_)); }
   [[nodiscard]] TYNE_INLINE auto reader(const auto& where) const {
-    return [row = row_of(as_view(held_), where)](std::ptrdiff_t at, LaneCount auto count) TYNE_INLINE_LAMBDA {
-      return load_block<ElementOf<Held>>(row.first + at * row.step, row.step, count);
-    };
+    return [row = row_of(as_view(held_), where)](std::ptrdiff_t at, LaneCount auto count)
+               TYNE_INLINE_LAMBDA { return load_block<ElementOf<Held>>(row.first + at * row.step, row.step, count); };
   }
   [[nodiscard]] TYNE_INLINE bool all_views(const auto& test) const { return test(as_view(held_), true); }
 
@@ -154,8 +155,7 @@ TYNE_INLINE auto mapped(Function function, Operands... operands) {
 
 template <Node N, class Sizes>
 TYNE_INLINE bool is_flat(const N& node, Sizes extents) {
-  return N::template flatness<Sizes> != Flatness::never &&
-         node.all_views([&](const auto& view, bool) TYNE_INLINE_LAMBDA { return same_sizes(view.extents(), extents); });
+  return node.all_views([&](const auto& view, bool) TYNE_INLINE_LAMBDA { return same_sizes(view.extents(), extents); });
 }
 
 }  // namespace tyne::lazy

@@ -13,7 +13,7 @@
 #include "tyne/simd/sigmoid.hpp"
 #include "tyne/tensor/expression_concepts.hpp"
 #include "tyne/tensor/lazy/block.hpp"
-#include "tyne/tensor/result.hpp"
+#include "tyne/tensor/stop.hpp"
 
 namespace tyne::lazy {
 
@@ -26,6 +26,13 @@ TYNE_INLINE auto wrapping(const T& x) {
     return x;
   }
 }
+
+struct Unchanged {
+  template <class T>
+  TYNE_INLINE static T of(const T& x) {
+    return x;
+  }
+};
 
 struct Plus {
   template <class T>
@@ -62,7 +69,7 @@ struct Divide {
   TYNE_INLINE static Floats of(const Floats& a, const Floats& b) { return a / b; }
   template <WholeNumber T>
   TYNE_INLINE static T of(T a, T b) {
-    expects(b != 0);
+    if (b == 0) detail::stop("integer division by zero");
     // The lowest value over -1 would overflow.
     return std::cmp_equal(b, -1) ? Negate::of(a) : static_cast<T>(a / b);
   }
@@ -162,7 +169,8 @@ struct LaneByLane {
 
   TYNE_INLINE Block<E> operator()(LaneCount auto count, const auto&... blocks) const {
     return [&](const auto&... values) TYNE_INLINE_LAMBDA {
-      return make_block<E>(count, [&](int lane) TYNE_INLINE_LAMBDA { return static_cast<E>(function(values[lane]...)); });
+      return make_block<E>(count,
+                           [&](int lane) TYNE_INLINE_LAMBDA { return static_cast<E>(function(values[lane]...)); });
     }(lanes_of(blocks)...);
   }
 };

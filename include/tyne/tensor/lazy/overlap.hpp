@@ -1,4 +1,4 @@
-// Whether writing a view in order would change elements that have yet to be read.
+// Whether writing a view would change elements that have yet to be read.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 
 #include "tyne/simd/compiler.hpp"
 #include "tyne/tensor/lazy/broadcast.hpp"
+#include "tyne/tensor/lazy/traversal.hpp"
 #include "tyne/tensor/views.hpp"
 
 namespace tyne::lazy {
@@ -59,7 +60,7 @@ bool interleave(const A& a, const detail::View auto& b) {
 
 /// Whether the source moves in step with the target, on the same element or on one that is written later.
 template <detail::View Target, detail::View Source>
-bool keeps_ahead(const Target& target, const Source& source) {
+bool keeps_ahead(const Target& target, const Source& source, Direction direction) {
   constexpr int rank = ExtentsOf<Target>::rank;
   if (element_bytes<Target> != element_bytes<Source> || !same_sizes(target.extents(), source.extents())) return false;
   const auto to = detail::strided(target);
@@ -76,15 +77,17 @@ bool keeps_ahead(const Target& target, const Source& source) {
   }
   const std::uintptr_t written = address_of(to.origin());
   const std::uintptr_t read = address_of(from.origin());
-  return read == written || (ascending && read > written);
+  return read == written || (ascending && (read > written) == (direction == Direction::forward));
 }
 
 /// `in_order` says that each row of the source is read only for the matching row of the target.
-bool can_write_over(const detail::View auto& target, const detail::View auto& source, bool in_order) {
-  return lie_apart(target, source) || (in_order && keeps_ahead(target, source)) || interleave(target, source);
+bool can_write_over(const detail::View auto& target, const detail::View auto& source, bool in_order,
+                    Direction direction) {
+  return lie_apart(target, source) || (in_order && keeps_ahead(target, source, direction)) ||
+         interleave(target, source);
 }
 
-/// The same for dense views of one shape, in one comparison.
+/// The same for dense views of one shape written forward, in one comparison.
 template <detail::DenseView Target, detail::DenseView Source>
 TYNE_INLINE bool can_write_flat_over(const Target& target, const Source& source) {
   if constexpr (element_bytes<Target> == element_bytes<Source>) {

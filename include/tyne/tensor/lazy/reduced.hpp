@@ -17,24 +17,25 @@ ElementOf<N> fold_row(const N& node, const auto& where, std::ptrdiff_t length) {
   using E = ElementOf<N>;
   constexpr E identity = Operation::template identity<E>;
   constexpr OnBlocks<Operation, E> combine;
+  constexpr int turns = lanes == 1 ? 1 : 4;
   const auto read = node.reader(where);
 
   // The totals take turns, so that no step waits for the one before.
-  std::array<Block<E>, long_turn> totals;
-  simd::unroll<long_turn>([&](auto turn) TYNE_INLINE_LAMBDA { totals[turn] = repeat(identity); });
-  for_each_block<long_turn>(length, [&]<class Count>(std::ptrdiff_t at, Count count) TYNE_INLINE_LAMBDA {
+  std::array<Block<E>, turns> totals;
+  simd::unroll<turns>([&](auto turn) TYNE_INLINE_LAMBDA { totals[turn] = repeat(identity); });
+  for_each_block<turns>(length, [&]<class Count>(std::ptrdiff_t at, Count count) TYNE_INLINE_LAMBDA {
     Block<E> block = read(at, count);
     if constexpr (!std::same_as<Count, EveryLane>) {
       const LaneArray<E> values = lanes_of(block);
       block = make_block<E>(EveryLane{}, [&](int lane) { return lane < count ? values[lane] : identity; });
     }
     block = combine(EveryLane{}, totals[0], block);
-    simd::unroll<long_turn - 1>([&](auto turn) TYNE_INLINE_LAMBDA { totals[turn] = totals[turn + 1]; });
+    simd::unroll<turns - 1>([&](auto turn) TYNE_INLINE_LAMBDA { totals[turn] = totals[turn + 1]; });
     totals.back() = block;
   });
 
-  simd::unroll<long_turn - 1>(
-      [&](auto turn) TYNE_INLINE_LAMBDA { totals[0] = combine(EveryLane{}, totals[0], totals[turn + 1]); });
+  simd::unroll<turns - 1>([&](auto turn)
+                              TYNE_INLINE_LAMBDA { totals[0] = combine(EveryLane{}, totals[0], totals[turn + 1]); });
   E total = identity;
   for (const E value : lanes_of(totals[0])) total = Operation::of(total, value);
   return total;
@@ -47,7 +48,7 @@ ElementOf<N> fold(const N& node) {
     if (is_flat(node, extents)) return fold_row<Operation>(node, Flat{}, extents.size());
   }
   ElementOf<N> total = Operation::template identity<ElementOf<N>>;
-  for_each_row(extents, [&](const auto& index, int length) {
+  for_each_row(extents, Direction::forward, [&](const auto& index, int length) {
     total = Operation::of(total, fold_row<Operation>(node, index, length));
   });
   return total;
@@ -106,7 +107,8 @@ class Reduced : public ExpressionBase<Reduced<Operation, Axis, Keep, Folded>, El
 
   [[nodiscard]] bool all_views(const auto& test) const {
     // A row's total is ready before any of that row is written.
-    return folded_.all_views([&](const auto& view, bool in_order) { return test(view, in_order && folds_rows && Keep); });
+    return folded_.all_views(
+        [&](const auto& view, bool in_order) { return test(view, in_order && folds_rows && Keep); });
   }
 
  private:

@@ -17,6 +17,8 @@ struct Flat {};
 
 enum class Flatness : std::uint8_t { never, if_sizes_match, always };
 
+enum class Direction : std::uint8_t { forward, backward };
+
 /// The row along the last axis. The last index is ignored.
 template <std::size_t Rank>
 using RowIndex = std::array<int, Rank>;
@@ -42,15 +44,20 @@ TYNE_INLINE auto row_of(const V& view, const RowIndex<Rank>& index) {
   return Row{spread.origin() + offset, sizes.back() == 1 ? 0 : strides.back()};
 }
 
-/// Calls `body(index, length)` on every row, in order. A tensor of rank 0 is a row of one.
+/// Calls `body(index, length)` on every row. A tensor of rank 0 is a row of one.
 template <int... Dims>
-TYNE_INLINE void for_each_row(Extents<Dims...> extents, auto&& body) {
+TYNE_INLINE void for_each_row(Extents<Dims...> extents, Direction direction, auto&& body) {
   constexpr int rank = std::max<int>(sizeof...(Dims), 1);
   if (extents.size() == 0) return;
   const auto sizes = to_rank<rank>(extents.sizes(), 1);
   RowIndex<rank> index{};
   for (bool finished = false; !finished;) {
-    body(index, sizes.back());
+    RowIndex<rank> row = index;
+    TYNE_UNROLL
+    for (int axis = 0; axis < rank - 1; ++axis) {
+      if (direction == Direction::backward) row[axis] = sizes[axis] - 1 - index[axis];
+    }
+    body(row, sizes.back());
     finished = true;
     TYNE_UNROLL
     for (int axis = rank - 2; axis >= 0; --axis) {
