@@ -139,6 +139,17 @@ TEST_CASE("maths functions") {
   CHECK(std::isnan(evaluate(relu(Tensor<float>{std::numeric_limits<float>::quiet_NaN()}))()));
 }
 
+TEST_CASE("division and square roots are correctly rounded") {
+  auto x = counting<float, dynamic>(1, 100);
+  x(0) = std::numeric_limits<float>::infinity();
+  const Signal quotients = x / 7;
+  const Signal roots = sqrt(x);
+  for (int i = 0; i < 100; ++i) {
+    CHECK(quotients(i) == x(i) / 7);
+    CHECK(roots(i) == std::sqrt(x(i)));
+  }
+}
+
 TEST_CASE("map calls its function once for each element") {
   const auto x = counting<float, lanes + 1>(1);
   const auto n = counting<std::int32_t, lanes + 1>(0);

@@ -141,6 +141,8 @@ struct PlainCpp {
   TYNE_INLINE static Floats log(const Floats& x) {
     return Floats::from([&](int i) { return std::log(x[i]); });
   }
+  /// Correctly rounded, as `sqrt` is. On some targets `/` is not.
+  TYNE_INLINE static Floats divide(const Floats& a, const Floats& b) { return a / b; }
   TYNE_INLINE static Floats sqrt(const Floats& x) {
     return Floats::from([&](int i) { return std::sqrt(x[i]); });
   }

@@ -72,7 +72,13 @@ struct XsimdBase {
 
   [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
   [[gnu::flatten]] static Floats log(Floats x) { return xsimd::log(x); }
+  // On NEON, xsimd's division and square root only refine an estimate.
+  TYNE_INLINE static Floats divide(Floats a, Floats b) { return a.data / b.data; }
+#ifdef __aarch64__
+  TYNE_INLINE static Floats sqrt(Floats x) { return vsqrtq_f32(x); }
+#else
   TYNE_INLINE static Floats sqrt(Floats x) { return xsimd::sqrt(x); }
+#endif
   TYNE_INLINE static Floats abs(Floats x) { return xsimd::abs(x); }
   TYNE_INLINE static Floats to_floats(Ints ints) { return xsimd::to_float(ints); }
   TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }

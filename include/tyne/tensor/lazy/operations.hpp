@@ -66,7 +66,7 @@ struct Negate {
 };
 
 struct Divide {
-  TYNE_INLINE static Floats of(const Floats& a, const Floats& b) { return a / b; }
+  TYNE_INLINE static Floats of(const Floats& a, const Floats& b) { return Native::divide(a, b); }
   template <WholeNumber T>
   TYNE_INLINE static T of(T a, T b) {
     if (b == 0) detail::stop("integer division by zero");
