@@ -50,9 +50,9 @@ class Extents {
   }
 
   [[nodiscard]] constexpr Shape shape() const {
-    [[maybe_unused]] const std::array<int, rank> extents = sizes();
-    [[maybe_unused]] std::size_t axis = 0;
-    return {(static_cast<void>(Dims), extents[axis++])...};
+    Shape result;
+    for (const int extent : sizes()) result.push_back(extent);
+    return result;
   }
 
   [[nodiscard]] constexpr std::ptrdiff_t size() const {
@@ -77,10 +77,10 @@ class Extents {
   template <std::integral... Index>
     requires(sizeof...(Index) == rank)
   [[nodiscard]] constexpr std::ptrdiff_t offset(Index... index) const {
-    [[maybe_unused]] const std::array<int, rank> extents = sizes();
-    [[maybe_unused]] int axis = 0;
+    const std::array<std::ptrdiff_t, rank> indices{static_cast<std::ptrdiff_t>(index)...};
     std::ptrdiff_t result = 0;
-    ((result = result * extents[axis++] + static_cast<std::ptrdiff_t>(index)), ...);
+    TYNE_UNROLL
+    for (int axis = 0; axis < rank; ++axis) result = result * sizes()[axis] + indices[axis];
     return result;
   }
 

@@ -46,7 +46,8 @@ template <class A, class B>
 inline constexpr bool shapes_combine = on_every_axis(A::dims, B::dims, may_combine);
 
 template <class Source, class Target>
-inline constexpr bool shape_fills = Source::rank <= Target::rank && on_every_axis(Source::dims, Target::dims, may_fill);
+inline constexpr bool shape_fills =
+    std::cmp_less_equal(Source::rank, Target::rank) && on_every_axis(Source::dims, Target::dims, may_fill);
 
 /// A function of its own, so that the error starts with just the two shapes.
 template <class Source, class Target>

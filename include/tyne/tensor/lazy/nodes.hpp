@@ -103,7 +103,7 @@ class Mapped : public ExpressionBase<Mapped<E, Function, Operands...>, E> {
   }
 
  private:
-  TYNE_INLINE auto with_operands(const auto& action) const {
+  [[nodiscard]] TYNE_INLINE auto with_operands(const auto& action) const {
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) TYNE_INLINE_LAMBDA {
       return action(std::get<Index>(operands_)...);
     }(std::index_sequence_for<Operands...>{});
