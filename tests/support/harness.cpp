@@ -56,31 +56,34 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
   kernels::Kernel kernel;
   if (target != nullptr)
     kernel = std::visit([&](const auto& it) { return ops::choose_kernel(it, site, target->traits); }, op);
-  if (target != nullptr && kernels::is_tuned(kernel)) {
-    const kernels::Needs needs = kernels::needs_of(kernel);
-    const GuardedBuffer packed = aligned_buffer(needs.packed_bytes);
-    const GuardedBuffer scratch = aligned_buffer(needs.scratch_bytes);
-    if (needs.packed_bytes > 0) {
-      std::visit([&](const auto& it) { ops::pack(it, {site, data.data(), nullptr}, target->traits, packed.data()); },
+  const bool tuned = target != nullptr && kernels::is_tuned(kernel);
+  const kernels::Needs needs = tuned ? kernels::needs_of(kernel)
+                                     : std::visit([&](const auto& it) { return ops::reference_needs(it, site); }, op);
+  const GuardedBuffer packed = aligned_buffer(needs.packed_bytes);
+  const GuardedBuffer scratch = aligned_buffer(needs.scratch_bytes);
+  const GuardedBuffer state = aligned_buffer(needs.state_bytes);
+  std::fill_n(state.data(), needs.state_bytes, std::byte{0});
+  if (tuned && needs.packed_bytes > 0) {
+    std::visit([&](const auto& it) { ops::pack(it, {site, data.data(), nullptr}, target->traits, packed.data()); }, op);
+  }
+  if (overlap && needs.lead) {
+    const std::size_t lead = kernels::round_up(*needs.lead, alignof(float));
+    const std::size_t bytes = std::max(lead + site.input().bytes(), site.output().bytes());
+    std::byte* const shared = buffers.emplace_back(kernels::round_up(bytes, alignof(float))).data();
+    data[0] = std::memcpy(shared + lead, data[0], site.input().bytes());
+    data[inputs.size()] = shared;
+  }
+  for (int run = 0; run < (ops::is_stateful(op) ? 3 : 1); ++run) {
+    if (tuned) {
+      target->functions[kernel.index()](
+          kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data(), state.data()});
+    } else {
+      std::visit([&](const auto& it) { ops::run_reference(it, {site, data.data(), scratch.data(), state.data()}); },
                  op);
     }
-    if (overlap && needs.lead) {
-      const std::size_t lead = kernels::round_up(*needs.lead, alignof(float));
-      std::byte* const shared = buffers
-                                    .emplace_back(kernels::round_up(
-                                        std::max(lead + site.input().bytes(), site.output().bytes()), alignof(float)))
-                                    .data();
-      data[0] = std::memcpy(shared + lead, data[0], site.input().bytes());
-      data[inputs.size()] = shared;
-    }
-    target->functions[kernel.index()](kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data()});
-  } else {
-    const GuardedBuffer scratch =
-        aligned_buffer(std::visit([&](const auto& it) { return ops::reference_needs(it, site).scratch_bytes; }, op));
-    std::visit([&](const auto& it) { ops::run_reference(it, {site, data.data(), scratch.data()}); }, op);
   }
 
-  Outcome outcome{.outputs = {}, .tuned = kernels::is_tuned(kernel)};
+  Outcome outcome{.outputs = {}, .tuned = tuned};
   for (std::size_t i = 0; i < site.outputs.size(); ++i)
     outcome.outputs.emplace_back(AnyView(site.outputs[i], data[inputs.size() + i]));
   return outcome;

@@ -15,6 +15,7 @@ struct Outcome {
 
 /// Checks that the kernels agree with the reference: integers exactly, floats within rounding.
 /// Every buffer ends at a page that faults. `output` gives each output's type and quantisation.
+/// A stateful operator runs three times from a reset, and the last outputs count.
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
                        std::size_t outputs = 1);
 

@@ -10,18 +10,20 @@
 #include "tyne/ops/conversion.hpp"
 #include "tyne/ops/convolution.hpp"
 #include "tyne/ops/custom.hpp"
+#include "tyne/ops/delay_line.hpp"
 #include "tyne/ops/detection.hpp"
 #include "tyne/ops/movement.hpp"
 #include "tyne/ops/pooling.hpp"
+#include "tyne/ops/recurrent.hpp"
 #include "tyne/ops/reduction.hpp"
 #include "tyne/ops/softmax.hpp"
 #include "tyne/ops/unary.hpp"
 
 namespace tyne::ops {
 
-using Operator = std::variant<Add, AveragePool2d, Concat, Conv2d, Custom, DepthwiseConv2d, Dequantize,
-                              DetectionPostProcess, FullyConnected, LeakyRelu, Logistic, MaxPool2d, Mean, Mul, Pad,
-                              PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
+using Operator = std::variant<Add, AveragePool2d, Concat, Conv2d, Custom, DelayLine, DepthwiseConv2d, Dequantize,
+                              DetectionPostProcess, FullyConnected, Gru, LeakyRelu, Logistic, Lstm, MaxPool2d, Mean,
+                              Mul, Pad, PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
 
 TYNE_WHEN_USED
 constexpr std::string_view name_of(const Operator& op) {

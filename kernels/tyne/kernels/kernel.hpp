@@ -13,6 +13,7 @@
 #include "tyne/kernels/convolution.hpp"
 #include "tyne/kernels/permute.hpp"
 #include "tyne/kernels/pool.hpp"
+#include "tyne/kernels/recurrent.hpp"
 #include "tyne/kernels/softmax.hpp"
 #include "tyne/kernels/unary.hpp"
 
@@ -42,6 +43,7 @@ using Kernel = std::variant<None,                                               
                             Binary<CodeArithmetic<Arithmetic::add>>,                     //
                             Binary<CodeArithmetic<Arithmetic::multiply>>,                //
                             Binary<CodeArithmetic<Arithmetic::prelu>>,                   //
+                            Recurrent<LstmCell>, Recurrent<GruCell>,                     //
                             Clamp, Leak, Sigmoid, Lookup, FloatsToCodes, CodesToFloats,  //
                             FloatSoftmax, CodeSoftmax, Permute>;
 

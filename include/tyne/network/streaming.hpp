@@ -1,0 +1,54 @@
+// Layers that remember earlier runs, until the network's `reset()`.
+#pragma once
+
+#include "tyne/network/layers.hpp"
+
+namespace tyne {
+
+/// On [batch, features] or [batch, time, features]. Takes input weights [4 * units, features], recurrent
+/// weights [4 * units, units] and an optional bias [4 * units], with the gates in the order i, f, g, o.
+constexpr auto lstm(const FixedTensor auto&... weights_and_bias) {
+  return layer<ops::Lstm{}, SameElement>(weights_and_bias...);
+}
+
+/// As `lstm`, with the three gates r, z, n, and optionally an input bias and then a recurrent bias.
+constexpr auto gru(const FixedTensor auto&... weights_and_biases) {
+  return layer<ops::Gru{}, SameElement>(weights_and_biases...);
+}
+
+struct CausalConv1d {
+  int dilation = 1;
+  Activation activation{};
+};
+
+namespace detail {
+
+/// Weights [outputs, taps, inputs] seen as those of a 2-D convolution that is one row high.
+template <FixedTensor Weights>
+struct OneRowFilter {
+  using value_type = typename Weights::value_type;
+
+  const Weights* weights;
+
+  static constexpr Shape shape() { return {Weights::shape()[0], 1, Weights::shape()[1], Weights::shape()[2]}; }
+  [[nodiscard]] constexpr const value_type* data() const { return weights->data(); }
+};
+
+}  // namespace detail
+
+/// On [batch, time, channels]. Takes weights [outputs, taps, inputs], whose last tap meets the newest
+/// frame, and an optional bias.
+template <CausalConv1d Options = CausalConv1d{}, OutputElement Output = SameElement, FixedTensor Weights>
+constexpr auto causal_conv1d(const Weights& weights, const FixedTensor auto&... bias) {
+  static_assert(Weights::shape().rank == 3, "causal_conv1d: the weights must be [outputs, taps, inputs]");
+  static_assert(Options.dilation >= 1, "causal_conv1d: the dilation must be at least 1");
+  return [filter = detail::OneRowFilter<Weights>{&weights}, ... kept = &bias]<Symbolic X>(const X& input) {
+    constexpr Shape shape = X::shape();
+    constexpr ops::DelayLine delay{.frames = (Weights::shape()[1] - 1) * Options.dilation};
+    constexpr ops::Conv2d convolve{.dilation = {1, Options.dilation}, .activation = Options.activation};
+    const auto row = reshape<shape[0], 1, -1, shape[2]>(record<delay>(input));
+    return reshape<shape[0], shape[1], -1>(record<convolve, Output>(row, filter, *kept...));
+  };
+}
+
+}  // namespace tyne
