@@ -12,3 +12,6 @@ function(tyne_add_benchmark name)
   target_compile_options(bench_${name} PRIVATE ${TYNE_NATIVE_FLAGS})
   add_dependencies(tyne_benchmarks bench_${name})
 endfunction()
+
+tyne_add_benchmark(expression)
+tyne_add_benchmark(recurrent)

@@ -10,3 +10,4 @@ tyne_add_example(load_model tyne::parsers "1: (1.00|0.9)" ${CMAKE_CURRENT_SOURCE
 tyne_add_example(residual_cnn tyne::tyne "vertical (1.00|0.9)")
 tyne_add_example(compiled_model tyne::tyne "0: (1.00|0.9)")
 tyne_add_model(compiled_model digits/digits.tflite)
+tyne_add_example(custom_layer tyne::tyne "loudest band: 2")

@@ -8,23 +8,24 @@ target_include_directories(tyne_test_support PUBLIC .)
 target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest tyne_strict Threads::Threads)
 
 add_executable(tyne_tests
+  eigen_test.cpp
   graph/passes_test.cpp graph/planner_test.cpp
-  kernels/convolution_test.cpp kernels/elementwise_test.cpp
-  network/layers_test.cpp network/network_test.cpp
+  kernels/convolution_test.cpp kernels/elementwise_test.cpp kernels/recurrent_test.cpp
+  network/layers_test.cpp network/network_test.cpp network/streaming_test.cpp
   ops/refusals_test.cpp ops/values_test.cpp
   parsers/npy_test.cpp parsers/tflite_test.cpp
   runtime/model_test.cpp
-  simd/fixed_point_test.cpp
-  tensor/half_test.cpp tensor/tensor_test.cpp
+  simd/fixed_point_test.cpp simd/sigmoid_test.cpp
+  tensor/elementwise_test.cpp tensor/half_test.cpp tensor/reductions_test.cpp tensor/slice_test.cpp tensor/tensor_test.cpp
   tools/cpp_text_test.cpp tools/labels_test.cpp)
-target_link_libraries(tyne_tests PRIVATE tyne_test_support tyne_files)
+target_link_libraries(tyne_tests PRIVATE tyne_test_support tyne_files tyne::eigen)
 set_property(SOURCE parsers/tflite_test.cpp runtime/model_test.cpp PROPERTY COMPILE_DEFINITIONS
   TYNE_DIGITS_MODEL="${PROJECT_SOURCE_DIR}/examples/digits/digits.tflite" TYNE_SHARED_DIR="${TYNE_SHARED_DIR}")
 add_test(NAME unit COMMAND tyne_tests --test-suite-exclude=shared,kernels)
 add_test(NAME kernels COMMAND tyne_tests --test-suite=kernels)
 
 # Typed networks take their target from the compiler's flags. These also let it fuse a*b+c everywhere.
-add_executable(tyne_native_tests network/network_test.cpp)
+add_executable(tyne_native_tests network/network_test.cpp tensor/elementwise_test.cpp tensor/reductions_test.cpp)
 target_link_libraries(tyne_native_tests PRIVATE tyne_test_support)
 target_compile_options(tyne_native_tests PRIVATE ${TYNE_NATIVE_FLAGS})
 add_test(NAME typed_native COMMAND tyne_native_tests)

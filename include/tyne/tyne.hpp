@@ -4,5 +4,6 @@
 #include "tyne/network/custom.hpp"
 #include "tyne/network/layers.hpp"
 #include "tyne/network/network.hpp"
+#include "tyne/network/streaming.hpp"
 #include "tyne/tensor/expressions.hpp"
 #include "tyne/tensor/tensor.hpp"

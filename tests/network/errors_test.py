@@ -52,6 +52,10 @@ class ErrorsTest(unittest.TestCase):
     def test_permutation(self):
         self.check("transpose<0, 1, 1, 2>(image)", "transpose: [0,1,1,2] is not a permutation of the axes of [1,5,5,4]")
 
+    def test_tensors_that_do_not_broadcast(self):
+        source = '#include "tyne/tyne.hpp"\nauto sum = tyne::Tensor<float, 2, 3>{} + tyne::Tensor<float, 4>{};\n'
+        self.assertRegex(self.errors(source), r"(?s)<2, 3>.*<4>")
+
     def test_weights_packed_for_another_target(self):
         model = ROOT / "examples" / "digits" / "digits.tflite"
         subprocess.run([TYNE, "compile", model, "-o", self.folder / "digits.hpp", "--target", "avx2"], check=True)

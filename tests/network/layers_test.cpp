@@ -14,6 +14,10 @@ namespace {
 using Floats = std::vector<float>;
 using Pair = Tensor<float, 1, 2>;
 
+struct Taps {
+  Tensor<float, 1, 2, 1> weights;
+};
+
 struct Head {
   Tensor<float, 2> offset;
 };
@@ -84,6 +88,23 @@ TEST_CASE("a user's layer sits between the library's") {
   Network<[](auto x) { return relu6(custom<Tensor<float, 1>>(decltype(largest){}, x + x)); }, Pair> network;
   CHECK(network(Pair{1, 2})(0) == 4);
   CHECK(network(Pair{9, 2})(0) == 6);
+}
+
+TEST_CASE("element-wise lambdas take expressions or single values") {
+  constexpr auto definition = [](auto x, auto column) {
+    const auto joined = map([](auto a, auto b) { return abs(a - b) * 2; }, x, column);
+    return map([](float a) { return a > 3; }, joined);
+  };
+  Network<definition, Pair, Tensor<float, 2, 1>> network;
+  const TensorView<const bool, 2, 2> far = network(Pair{1, 5}, Tensor<float, 2, 1>{0, 6});
+  CHECK(values_of<bool>(far) == std::vector{false, true, true, false});
+}
+
+TEST_CASE("a causal convolution takes its weights from the instance") {
+  using Sample = Tensor<float, 1, 1, 1>;
+  Network<[](auto x) { return causal_conv1d(parameter<&Taps::weights>)(x); }, Sample> echo(Taps{{10, 1}});
+  CHECK(echo(Sample{2})(0, 0, 0) == 2);
+  CHECK(echo(Sample{3})(0, 0, 0) == 23);
 }
 
 TEST_CASE("planned for least RAM, an output overlaps its input") {

@@ -147,6 +147,15 @@ class Speller {
                                               .text());
   }
 
+  template <OneOf<ops::Lstm, ops::Gru> Op>
+  Result<std::string> operator()(const Op& /*op*/) const {
+    return layer(Op::name, "");
+  }
+
+  Result<std::string> operator()(const ops::DelayLine& op) const {
+    return call("record", to_text("tyne::ops::DelayLine{", op.frames, "}"));
+  }
+
   Result<std::string> operator()(const ops::Custom& /*op*/) const { return fail("a custom layer's code is not known"); }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "tyne/network/record.hpp"
 #include "tyne/ops/custom.hpp"
+#include "tyne/tensor/expressions.hpp"
 
 namespace tyne {
 
@@ -24,6 +25,20 @@ void call_with_views(const ops::Call& call) {
   }(std::index_sequence_for<Inputs...>{});
 }
 
+/// A generic lambda builds an expression from whole views; any other takes an element of each.
+template <Stateless F>
+struct Mapping {
+  TYNE_INLINE static auto expression(const auto&... inputs) {
+    if constexpr (std::invocable<F, decltype(inputs)...>) {
+      return F{}(inputs...);
+    } else {
+      return map(F{}, inputs...);
+    }
+  }
+
+  void operator()(auto output, auto... inputs) const { assign_without_overlap(output, expression(inputs...)); }
+};
+
 }  // namespace detail
 
 /// A layer that calls `function(output, inputs...)` with a TensorView of each. `Output` is a Tensor type.
@@ -40,6 +55,18 @@ constexpr auto custom(F /*function*/, const Inputs&... inputs) {
     detail::TensorOf<Output> result{};
     F{}(result.view(), detail::ConstViewOf<Inputs>(inputs.data())...);
     return result;
+  }
+}
+
+/// An element-wise layer in one loop, with broadcasting.
+template <Stateless F, Operand... Inputs>
+  requires(Symbolic<Inputs> || ...)
+constexpr auto map(F /*function*/, const Inputs&... inputs) {
+  if constexpr (OneOf<Refused, Inputs...>) {
+    return Refused{};
+  } else {
+    using Output = decltype(evaluate(detail::Mapping<F>::expression(std::declval<detail::ConstViewOf<Inputs>>()...)));
+    return custom<Output>(detail::Mapping<F>{}, inputs...);
   }
 }
 

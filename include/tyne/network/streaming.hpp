@@ -7,14 +7,10 @@ namespace tyne {
 
 /// On [batch, features] or [batch, time, features]. Takes input weights [4 * units, features], recurrent
 /// weights [4 * units, units] and an optional bias [4 * units], with the gates in the order i, f, g, o.
-constexpr auto lstm(const FixedTensor auto&... weights_and_bias) {
-  return layer<ops::Lstm{}, SameElement>(weights_and_bias...);
-}
+constexpr auto lstm(const FixedTensor auto&... weights_and_bias) { return layer<ops::Lstm{}>(weights_and_bias...); }
 
 /// As `lstm`, with the three gates r, z, n, and optionally an input bias and then a recurrent bias.
-constexpr auto gru(const FixedTensor auto&... weights_and_biases) {
-  return layer<ops::Gru{}, SameElement>(weights_and_biases...);
-}
+constexpr auto gru(const FixedTensor auto&... weights_and_biases) { return layer<ops::Gru{}>(weights_and_biases...); }
 
 struct CausalConv1d {
   int dilation = 1;
@@ -23,16 +19,16 @@ struct CausalConv1d {
 
 namespace detail {
 
-/// Weights [outputs, taps, inputs] seen as those of a 2-D convolution that is one row high.
+/// Weights [outputs, taps, inputs] as those of a 2-D convolution that is one row high. Unlike a reshape,
+/// this keeps their scales per output.
 template <FixedTensor Weights>
-struct OneRowFilter {
-  using value_type = typename Weights::value_type;
-
-  const Weights* weights;
-
-  static constexpr Shape shape() { return {Weights::shape()[0], 1, Weights::shape()[1], Weights::shape()[2]}; }
-  [[nodiscard]] constexpr const value_type* data() const { return weights->data(); }
-};
+constexpr auto one_row_filter(Graph& graph, const Weights& weights) {
+  constexpr Shape shape = shape_of<Weights>;
+  using Filter = Symbol<typename Weights::value_type, shape[0], 1, shape[1], shape[2]>;
+  const ValueId id = value_of(graph, weights);
+  graph.values[id].info.shape = Filter::shape();
+  return Filter{&graph, id};
+}
 
 }  // namespace detail
 
@@ -40,13 +36,14 @@ struct OneRowFilter {
 /// frame, and an optional bias.
 template <CausalConv1d Options = CausalConv1d{}, OutputElement Output = SameElement, FixedTensor Weights>
 constexpr auto causal_conv1d(const Weights& weights, const FixedTensor auto&... bias) {
-  static_assert(Weights::shape().rank == 3, "causal_conv1d: the weights must be [outputs, taps, inputs]");
+  static_assert(shape_of<Weights>.rank == 3, "causal_conv1d: the weights must be [outputs, taps, inputs]");
   static_assert(Options.dilation >= 1, "causal_conv1d: the dilation must be at least 1");
-  return [filter = detail::OneRowFilter<Weights>{&weights}, ... kept = &bias]<Symbolic X>(const X& input) {
+  return [taps = &weights, ... kept = &bias]<Symbolic X>(const X& input) {
     constexpr Shape shape = X::shape();
-    constexpr ops::DelayLine delay{.frames = (Weights::shape()[1] - 1) * Options.dilation};
+    constexpr ops::DelayLine delay{.frames = (shape_of<Weights>[1] - 1) * Options.dilation};
     constexpr ops::Conv2d convolve{.dilation = {1, Options.dilation}, .activation = Options.activation};
     const auto row = reshape<shape[0], 1, -1, shape[2]>(record<delay>(input));
+    const auto filter = detail::one_row_filter(*input.graph, *taps);
     return reshape<shape[0], shape[1], -1>(record<convolve, Output>(row, filter, *kept...));
   };
 }

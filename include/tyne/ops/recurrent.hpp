@@ -151,7 +151,7 @@ struct Recurrent {
   }
 
   static kernels::RecurrentWeights weights_of(const Call& call) {
-    return {call.in<float>(1), call.in<float>(2), call.in<float>(3), call.in<float>(4)};
+    return {call.in<float>(1), call.in<float>(2), call.optional_in<float>(3), call.optional_in<float>(4)};
   }
 
   static float weigh(const float* values, int count, const float* weights, const float* bias, std::ptrdiff_t row) {

@@ -32,7 +32,8 @@ inline constexpr std::size_t alignment = 64;
 template <std::integral Number>
 TYNE_INLINE constexpr Number divide_up(Number value, std::type_identity_t<Number> divisor) {
   using Unsigned = std::make_unsigned_t<Number>;
-  return static_cast<Number>((static_cast<Unsigned>(value) + static_cast<Unsigned>(divisor) - 1) / static_cast<Unsigned>(divisor));
+  return static_cast<Number>((static_cast<Unsigned>(value) + static_cast<Unsigned>(divisor) - 1) /
+                             static_cast<Unsigned>(divisor));
 }
 
 template <std::integral Number>
