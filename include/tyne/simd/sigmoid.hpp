@@ -46,10 +46,10 @@ TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x) {
   using Floats = typename T::Floats;
   const detail::HalfAngle<T, 2> half(x);
   const Floats u = half.x * half.odd;
-  const Floats sum = half.even + u;
+  const Floats total = half.even + u;
   const Floats gap = half.even - u;
   const Floats gap_squared = gap * gap;
-  return Floats(1.0F) - gap_squared / T::multiply_add(gap_squared, sum, sum);
+  return Floats(1.0F) - gap_squared / T::multiply_add(gap_squared, total, total);
 }
 
 /// 2uv / (2|u|v + (v - |u|)^2), a form that no rounding takes beyond 1. Near zero the error is relative.
