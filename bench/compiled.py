@@ -31,10 +31,14 @@ def measure(compiler: str, build: Path, model: Path) -> str:
         subprocess.run([build / "tyne", "compile", model / "model.tflite", "-o", f"{folder}/model.hpp"], check=True)
         seconds, gigabytes = build_cost(compiler, USER, folder)
         timer = [ROOT / "bench" / "compiled_model.cpp", "user.o", build / "tools" / "engine" / "libtyne_engine.a"]
-        subprocess.run([compiler, *FLAGS, "-DTYNE_COMPILED", "-I.", f"-I{ROOT}/parsers", *timer], cwd=folder, check=True)
+        subprocess.run(
+            [compiler, *FLAGS, "-DTYNE_COMPILED", "-I.", f"-I{ROOT}/parsers", *timer], cwd=folder, check=True
+        )
         times = subprocess.check_output([f"{folder}/a.out", model / "model.tflite", model / "case0" / "input0.npy"])
     compiled, loaded = map(float, times.split())
-    return f"| {model.name} | {seconds:.1f} | {gigabytes:.2f} | {compiled:.2f} | {loaded:.2f} | {loaded / compiled:.2f} |"
+    return (
+        f"| {model.name} | {seconds:.1f} | {gigabytes:.2f} | {compiled:.2f} | {loaded:.2f} | {loaded / compiled:.2f} |"
+    )
 
 
 def main() -> None:

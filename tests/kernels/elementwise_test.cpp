@@ -70,6 +70,13 @@ TEST_SUITE("kernels") {
     });
   }
 
+  TEST_CASE("quantize divides exactly, even at ties") {
+    std::vector<float> ties;
+    for (int code = -128; code < 128; ++code) ties.push_back(7 * (static_cast<float>(code) + 0.5F));
+    const AnyTensor codes = result_of(ops::Quantize{}, {tensor_of({256}, ties)}, {DataType::int8, {}, {7}});
+    CHECK(values_of<std::int8_t>(codes)[128 + 105] == 106);
+  }
+
   TEST_CASE("infinities and NaN") {
     constexpr float infinity = std::numeric_limits<float>::infinity();
     const AnyTensor odd =

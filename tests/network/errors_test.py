@@ -41,7 +41,9 @@ class ErrorsTest(unittest.TestCase):
         self.assertIn("user.cpp:5:", errors)
 
     def test_shape(self):
-        self.check("conv2d(weights)(image)", "conv2d: the channels of the input [1,5,5,4] do not fit the weights [8,3,3,3]")
+        self.check(
+            "conv2d(weights)(image)", "conv2d: the channels of the input [1,5,5,4] do not fit the weights [8,3,3,3]"
+        )
 
     def test_type(self):
         self.check("image + quantize<QInt8<0.5F>>(image)", "add: cannot mix float32[1,5,5,4] with int8[1,5,5,4]")

@@ -55,7 +55,9 @@ def main():
             subprocess.run(words, check=True)
             includes += f'#include "m{index}.hpp"\n'
         call = "  pipe_through<{0}::Network>(std::make_index_sequence<{0}::input_names.size()>());\n"
-        Path(folder, "main.cpp").write_text(includes + MAIN.replace("RUNS", "".join(call.format(name) for name, _ in cases)))
+        Path(folder, "main.cpp").write_text(
+            includes + MAIN.replace("RUNS", "".join(call.format(name) for name, _ in cases))
+        )
         Path(folder, "other.cpp").write_text('#include "m0.hpp"\nvoid run(m0::Network& network) { network.run(); }\n')
         subprocess.run([options.compiler, *FLAGS, "main.cpp", "other.cpp"], cwd=folder, check=True)
         inputs = b"".join(array.tobytes() for _, case in cases for array in arrays(case, "input"))

@@ -118,7 +118,9 @@ class CommandTest(unittest.TestCase):
     def test_names_from_a_model_stay_text(self):
         name = b'\x1b[2J"]\\\xff&'
         model = self.file("odd.tflite", MODEL.read_bytes().replace(INPUT.encode(), name.ljust(len(INPUT), b"x")))
-        done = subprocess.run([*COMMAND, "inspect", model, "--dot", self.folder / "a.dot"], capture_output=True, check=True)
+        done = subprocess.run(
+            [*COMMAND, "inspect", model, "--dot", self.folder / "a.dot"], capture_output=True, check=True
+        )
         self.assertNotIn(b"\x1b", done.stdout)
         self.assertIn(b'?[2J\\"]\\\\\xff&amp;', (self.folder / "a.dot").read_bytes())
         self.assertIn('[2J"]\\', json.loads(self.succeed("inspect", model, "--json"))["inputs"][0]["name"])
@@ -149,7 +151,10 @@ class CommandTest(unittest.TestCase):
         codes = codes_of(self.seven)
         whole = self.file("whole.npy", codes)
         for message, path in [
-            ("must be int8[1,28,28,1], but the file holds int8[1,1,28,28]", self.file("a.npy", codes.reshape(1, 1, 28, 28))),
+            (
+                "must be int8[1,28,28,1], but the file holds int8[1,1,28,28]",
+                self.file("a.npy", codes.reshape(1, 1, 28, 28)),
+            ),
             ("must be int8[1,28,28,1], but the file holds float64[1,28,28,1]", self.file("b.npy", codes * 1.0)),
             ("not plain numbers", self.file("c.npy", np.array(["text"]))),
             ("truncated", self.file("d.npy", whole.read_bytes()[:200])),

@@ -38,7 +38,9 @@ class SharedModelsTest(unittest.TestCase):
         ssd = MODELS / "ssd_mobilenet_v1_u8"
         Image.fromarray(np.load(ssd / "case0" / "input0.npy")[0]).save(self.folder / "a.png")
         (self.folder / "labels.txt").write_text("\n".join(["background", *(f"class{i}" for i in range(90))]))
-        table = tyne("run", ssd / "model.tflite", "--input", self.folder / "a.png", "--labels", self.folder / "labels.txt")
+        table = tyne(
+            "run", ssd / "model.tflite", "--input", self.folder / "a.png", "--labels", self.folder / "labels.txt"
+        )
         classes = np.load(ssd / "case0" / "output1.npy")[0]
         self.assertEqual([line.split()[-1] for line in table.splitlines()[1:]], [f"class{i:.0f}" for i in classes])
 

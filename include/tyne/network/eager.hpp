@@ -3,8 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
-#include <tuple>
 #include <variant>
 
 #include "tyne/network/symbol.hpp"
@@ -23,7 +21,7 @@ class Eager {
       Workspace workspace;
       run_in(workspace, data.data());
     } else {
-      run_in(*std::make_unique<Workspace>(), data.data());
+      run_in(*HeapArray<Workspace>(1).get(), data.data());
     }
   }
 

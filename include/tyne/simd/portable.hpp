@@ -40,9 +40,6 @@ struct Lanes {
   TYNE_INLINE Lanes operator*(const Lanes& other) const {
     return from([&](int i) { return lane[i] * other[i]; });
   }
-  TYNE_INLINE Lanes operator/(const Lanes& other) const {
-    return from([&](int i) { return lane[i] / other[i]; });
-  }
   TYNE_INLINE Lanes operator^(const Lanes& other) const {
     return from([&](int i) { return lane[i] ^ other[i]; });
   }
@@ -142,7 +139,10 @@ struct PlainCpp {
     return Floats::from([&](int i) { return std::log(x[i]); });
   }
   /// Correctly rounded, as `sqrt` is. On some targets `/` is not.
-  TYNE_INLINE static Floats divide(const Floats& a, const Floats& b) { return a / b; }
+  /// Correctly rounded. Lanes has no operator for it, so that no kernel reaches xsimd's estimate on NEON.
+  TYNE_INLINE static Floats divide(const Floats& a, const Floats& b) {
+    return Floats::from([&](int i) { return a[i] / b[i]; });
+  }
   TYNE_INLINE static Floats sqrt(const Floats& x) {
     return Floats::from([&](int i) { return std::sqrt(x[i]); });
   }

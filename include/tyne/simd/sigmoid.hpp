@@ -49,7 +49,7 @@ TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x) {
   const Floats total = half.even + u;
   const Floats gap = half.even - u;
   const Floats gap_squared = gap * gap;
-  return Floats(1.0F) - gap_squared / T::multiply_add(gap_squared, total, total);
+  return Floats(1.0F) - T::divide(gap_squared, T::multiply_add(gap_squared, total, total));
 }
 
 /// 2uv / (2|u|v + (v - |u|)^2), a form that no rounding takes beyond 1. Near zero the error is relative.
@@ -60,7 +60,7 @@ TYNE_INLINE typename T::Floats tanh(const typename T::Floats& x) {
   const Floats magnitude = T::max(half.x, Floats(0.0F) - half.x);
   const Floats product = half.odd * half.even;
   const Floats gap = half.even - magnitude * half.odd;
-  return (half.x + half.x) * product / T::multiply_add((magnitude + magnitude) * product, gap, gap);
+  return T::divide((half.x + half.x) * product, T::multiply_add((magnitude + magnitude) * product, gap, gap));
 }
 
 }  // namespace tyne::simd

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include "tyne/simd/compiler.hpp"
@@ -52,7 +51,7 @@ template <detail::View To>
     Copy copy(to.extents());
     pass_through(copy);
   } else if constexpr (sizeof(Copy) > max_stack_copy_bytes && !detail::on_microcontroller) {
-    pass_through(*std::make_unique<Copy>());
+    pass_through(*detail::HeapArray<Copy>(1).get());
   } else {
     Copy copy;
     pass_through(copy);

@@ -6,8 +6,6 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <memory>
-#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -15,6 +13,7 @@
 #include "tyne/tensor/element.hpp"
 #include "tyne/tensor/expression_concepts.hpp"
 #include "tyne/tensor/extents.hpp"
+#include "tyne/tensor/heap_array.hpp"
 #include "tyne/tensor/tensor_info.hpp"
 
 namespace tyne {
@@ -138,21 +137,12 @@ struct Tensor<E, Dims...> {
   const E& operator()(std::integral auto... index) const { return view()(index...); }
 
  private:
-  // A cache line, so that no vector straddles two.
-  static constexpr std::align_val_t alignment{64};
+  using Buffer = detail::HeapArray<E>;
 
-  struct Release {
-    void operator()(E* elements) const { ::operator delete(elements, alignment); }
-  };
-  using Buffer = std::unique_ptr<E, Release>;
-
-  // Once inlined, GCC warns of writing past a small buffer in branches that its extents rule out.
-  [[nodiscard, gnu::noinline]] Buffer allocate() const {
-    std::size_t bytes = sizeof(E);
-    for (const int extent : extents_.sizes()) expects(!__builtin_mul_overflow(bytes, extent, &bytes));
-    Buffer buffer(static_cast<E*>(::operator new(bytes, alignment)));
-    std::uninitialized_value_construct_n(buffer.get(), extents_.size());
-    return buffer;
+  [[nodiscard]] Buffer allocate() const {
+    std::size_t count = 1;
+    for (const int extent : extents_.sizes()) expects(!__builtin_mul_overflow(count, extent, &count));
+    return Buffer(count);
   }
 
   /// A tensor that was moved from is empty, so that nothing reads or writes the elements it has lost.

@@ -59,7 +59,7 @@ struct FloatAverage {
     TYNE_INLINE static Floats start() { return Floats(0.0F); }
     TYNE_INLINE static void add(Floats& sum, const Floats& pixel) { sum = sum + pixel; }
     [[nodiscard]] TYNE_INLINE Floats finish(const Floats& sum, int count) const {
-      return coder.encode(sum / Floats(static_cast<float>(count)));
+      return coder.encode(T::divide(sum, Floats(static_cast<float>(count))));
     }
   };
 };
@@ -103,7 +103,7 @@ struct CodeAverage {
       for (auto& quarter : sums) {
         const Floats sum = T::to_floats(quarter);
         const Floats signed_half = T::clamp(sum * half, Floats(0.0F) - half, half);
-        quarter = T::truncate((sum + signed_half) / Floats(static_cast<float>(count)));
+        quarter = T::truncate(T::divide(sum + signed_half, Floats(static_cast<float>(count))));
       }
       return this->output.encode(sums);
     }

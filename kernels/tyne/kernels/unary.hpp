@@ -107,7 +107,7 @@ struct FloatsToCodes {
       for (std::ptrdiff_t q = 0; q < 4; ++q) {
         const std::ptrdiff_t first = i + q * T::traits.lanes;
         // As round_to_steps does it.
-        const Floats real = load_before<T>(input + (first < count ? first : count), input + count) / divisor;
+        const Floats real = T::divide(load_before<T>(input + (first < count ? first : count), input + count), divisor);
         const Floats bounded = T::min(T::max(Floats(-saturating_steps), real), Floats(saturating_steps));
         const auto whole = T::truncate(bounded);
         const Floats fraction = bounded - T::to_floats(whole);

@@ -32,7 +32,7 @@ struct RecurrentTile {
   /// Two vectors give the multiply-adds enough independent sums; of the widest, two would often be padding.
   static constexpr RecurrentTile of(const simd::Traits& target, int gates) {
     const int vectors = target.lanes < 16 ? 2 : 1;
-    return {gates, target.lanes, vectors, 2 * gates * vectors <= target.accumulators};
+    return {gates, target.lanes, vectors, 2 * gates * vectors <= target.tile_rows * target.tile_vectors};
   }
 
   /// The vectors in one pass over a triangle, which keeps sums for two steps.
