@@ -30,7 +30,7 @@ def measure(compiler: str, build: Path, model: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([build / "tyne", "compile", model / "model.tflite", "-o", f"{folder}/model.hpp"], check=True)
         seconds, gigabytes = build_cost(compiler, USER, folder)
-        timer = [ROOT / "bench" / "compiled_model.cpp", "user.o", build / "tools" / "engine" / "libtyne_engine.a"]
+        timer = [f"{ROOT}/bench/compiled_model.cpp", "user.o", f"{build}/tools/engine/libtyne_engine.a"]
         subprocess.run(
             [compiler, *FLAGS, "-DTYNE_COMPILED", "-I.", f"-I{ROOT}/parsers", *timer], cwd=folder, check=True
         )

@@ -33,7 +33,7 @@ function(tyne_add_model target model)
   # A target of its own, so that `target` may belong to another folder.
   add_custom_target(${target}_model_${name} DEPENDS ${folder}/${name}.hpp)
   add_dependencies(${target} ${target}_model_${name})
-  target_include_directories(${target} PUBLIC ${folder})
+  target_include_directories(${target} SYSTEM PUBLIC ${folder})
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tyne::tyne)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES tyne::tyne)
 endfunction()

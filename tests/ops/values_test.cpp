@@ -81,6 +81,11 @@ TEST_CASE("the ReLUs and the logistic function") {
   CHECK(codes_of(ops::Logistic{}, {codes}, {1.0F / 256, -128}) == Codes{-123, 0, 127});
 }
 
+TEST_CASE("a tiny probability keeps its digits") {
+  const AnyTensor tiny = result_of(ops::Logistic{}, {tensor_of<float>({1}, {-20})});
+  CHECK(tiny.view().real(0) * 1e9 == doctest::Approx(2.0611537));
+}
+
 TEST_CASE("softmax") {
   const AnyTensor logits = tensor_of<float>({2}, {1000, 1001});
   const auto e = std::numbers::e_v<float>;

@@ -19,7 +19,7 @@ namespace {
 template <simd::Target T>
 struct OneLane {
   static float tanh(float x) { return first(simd::tanh<T>(typename T::Floats(x))); }
-  static float logistic(float x) { return first(simd::logistic<T>(typename T::Floats(x))); }
+  static float logistic(float x) { return first(simd::gate_logistic<T>(typename T::Floats(x))); }
 
   static float first(const typename T::Floats& vector) {
     std::array<float, T::traits.lanes> lanes{};

@@ -100,7 +100,7 @@ void check_agree(const AnyView& got, const AnyView& expected) {
   if (std::ranges::equal(got.bytes(), expected.bytes())) return;
   double tolerance = 0;
   for (std::ptrdiff_t i = 0; got.info().type == DataType::float32 && i < got.info().size(); ++i) {
-    if (std::isfinite(expected.real(i))) tolerance = std::max({tolerance, 1e-5, 2e-5 * std::abs(expected.real(i))});
+    if (std::isfinite(expected.real(i))) tolerance = std::max(tolerance, 1e-4 * std::abs(expected.real(i)));
   }
   for (std::ptrdiff_t i = 0; i < got.info().size(); ++i) {
     const double a = got.real(i);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <ostream>
 #include <string>
 #include <string_view>
 #include <vector>

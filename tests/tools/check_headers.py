@@ -20,8 +20,9 @@ MAIN = """
 template <class Network, std::size_t... Input>
 void pipe_through(std::index_sequence<Input...>) {
   const auto network = std::make_unique<Network>();
-  const auto read = [](auto view) { tyne::expects(std::fread(view.data(), sizeof *view.data() * view.shape().size(), 1, stdin) == 1); };
-  const auto write = [](auto... views) { (std::fwrite(views.data(), sizeof *views.data(), views.shape().size(), stdout), ...); };
+  const auto bytes = [](auto view) { return sizeof *view.data() * view.shape().size(); };
+  const auto read = [&](auto view) { tyne::expects(std::fread(view.data(), bytes(view), 1, stdin) == 1); };
+  const auto write = [&](auto... views) { (std::fwrite(views.data(), bytes(views), 1, stdout), ...); };
   (read(network->template input<Input>()), ...);
   std::apply(write, std::tuple(network->run()));
 }

@@ -62,7 +62,7 @@ struct PlainCpp {
   template <class E>
   TYNE_INLINE static Vector<E> load(const E* from, int count = traits.vector_bytes() / sizeof(E)) {
     Vector<E> vector{};
-    std::memcpy(vector.lane.data(), from, count * sizeof(E));
+    std::memcpy(vector.lane.data(), from, std::min(count * sizeof(E), sizeof vector));
     return vector;
   }
 
@@ -72,7 +72,7 @@ struct PlainCpp {
   /// Writes the first `count` lanes at any alignment.
   template <class E, int Count>
   TYNE_INLINE static void store(E* to, const Lanes<E, Count>& vector, int count = Count) {
-    std::memcpy(to, vector.lane.data(), count * sizeof(E));
+    std::memcpy(to, vector.lane.data(), std::min(count * sizeof(E), sizeof vector));
   }
 
   /// Copies at most a vector.

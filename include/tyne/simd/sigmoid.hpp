@@ -40,9 +40,17 @@ struct HalfAngle {
 
 }  // namespace detail
 
-/// 1 - (v - u)^2 / ((v + u)^2 + (v - u)^2)
+/// The error is relative, so even a tiny probability keeps its digits.
 template <Target T>
 TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x) {
+  using Floats = typename T::Floats;
+  return T::divide(Floats(1.0F), Floats(1.0F) + T::exp(Floats(0.0F) - x));
+}
+
+/// A quicker logistic with an absolute error, which is all that a gate needs:
+/// 1 - (v - u)^2 / ((v + u)^2 + (v - u)^2)
+template <Target T>
+TYNE_INLINE typename T::Floats gate_logistic(const typename T::Floats& x) {
   using Floats = typename T::Floats;
   const detail::HalfAngle<T, 2> half(x);
   const Floats u = half.x * half.odd;

@@ -32,7 +32,7 @@ struct LstmCell {
 
   template <simd::Target T>
   TYNE_INLINE static typename T::Floats activate(int gate, const typename T::Floats& sum) {
-    return gate == candidate_gate ? simd::tanh<T>(sum) : simd::logistic<T>(sum);
+    return gate == candidate_gate ? simd::tanh<T>(sum) : simd::gate_logistic<T>(sum);
   }
 
   template <simd::Target T>
@@ -53,7 +53,7 @@ struct GruCell {
 
   template <simd::Target T>
   TYNE_INLINE static typename T::Floats activate(int gate, const typename T::Floats& sum) {
-    return gate == candidate_gate ? sum : simd::logistic<T>(sum);
+    return gate == candidate_gate ? sum : simd::gate_logistic<T>(sum);
   }
 
   template <simd::Target T>
