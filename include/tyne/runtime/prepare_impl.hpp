@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tyne/graph/schedule.hpp"
-#include "tyne/runtime/prepare.hpp"
+#include "tyne/runtime/prepare.hpp"  // NOLINT(misc-header-include-cycle): either may be included first
 #include "tyne/runtime/targets.hpp"
 
 namespace tyne {

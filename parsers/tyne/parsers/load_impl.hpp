@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "tyne/parsers/load.hpp"
+#include "tyne/parsers/load.hpp"  // NOLINT(misc-header-include-cycle): either may be included first
 #include "tyne/parsers/read_file.hpp"
 #include "tyne/parsers/tflite/reader.hpp"
 

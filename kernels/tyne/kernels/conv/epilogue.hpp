@@ -70,20 +70,7 @@ class Epilogue<T, std::uint8_t, Vectors> {
   template <std::size_t Count>
   TYNE_INLINE void store(std::array<Sum, Count>& sums, std::uint8_t* output, const Position* positions) const {
     std::array<Bytes, divide_up(Count, 4)> codes;
-    const auto encode_in_general = [&]() TYNE_INLINE_LAMBDA {
-      if (amplifies_) [[unlikely]] {
-        TYNE_UNROLL
-        for (std::size_t i = 0; i < Count; ++i) sums[i] = rescales_[i % Vectors].amplify(sums[i]);
-      }
-      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply(x); });
-    };
-    if constexpr (!requires { rescales_[0].apply_rectified(sums[0]); }) {
-      encode_in_general();
-    } else if (rectifies_) {
-      encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); });
-    } else {
-      encode_in_general();
-    }
+    rescale_and_encode(codes, sums);
     if (lanes == 1 || columns_ == Vectors * lanes) [[likely]] {
       store_whole<Count>(codes, output, positions);
     } else {
@@ -95,6 +82,19 @@ class Epilogue<T, std::uint8_t, Vectors> {
   using Bytes = typename T::Bytes;
   using Rescale = typename T::Rescale;
   static constexpr int lanes = T::traits.lanes;
+
+  template <std::size_t Groups, std::size_t Count>
+  TYNE_INLINE void rescale_and_encode(std::array<Bytes, Groups>& codes, std::array<Sum, Count>& sums) const {
+    if constexpr (requires { rescales_[0].apply_rectified(sums[0]); }) {
+      const auto rectified = [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); };
+      if (rectifies_) return encode(codes, sums, rectified);
+    }
+    if (amplifies_) [[unlikely]] {
+      TYNE_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) sums[i] = rescales_[i % Vectors].amplify(sums[i]);
+    }
+    encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply(x); });
+  }
 
   /// Four sums fill a vector of bytes, whichever rows they belong to.
   template <std::size_t Groups, std::size_t Count>
