@@ -119,8 +119,10 @@ constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
 }
 
 constexpr Status check_same_type(const TensorInfo& a, const TensorInfo& b) {
-  if (a.type != b.type) return fail("cannot mix ", a, " with ", b);
-  return {};
+  if (a.type == b.type) return {};
+  // An output has no shape yet.
+  if (a.shape.rank == 0 || b.shape.rank == 0) return fail("cannot mix ", a.type, " with ", b.type);
+  return fail("cannot mix ", a, " with ", b);
 }
 
 constexpr Status check_rank(std::string_view role, const TensorInfo& info, int rank) {
