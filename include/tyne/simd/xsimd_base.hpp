@@ -92,10 +92,11 @@ struct XsimdBase {
 
  private:
   /// Copies at most a vector as two overlapping pieces, which is quicker than a call.
-  template <std::size_t Piece = Bytes::size / 2>
+  template <std::size_t Piece = Bytes::size>
   TYNE_INLINE static void copy_short(void* to, const void* from, std::size_t bytes) {
     if (bytes >= Piece) {
-      const std::size_t last = bytes < 2 * Piece ? bytes - Piece : Piece;
+      // The same as bytes - Piece, for which GCC warns of branches that it has yet to remove.
+      const std::size_t last = bytes % Piece;
       std::memcpy(to, from, Piece);
       std::memcpy(static_cast<std::byte*>(to) + last, static_cast<const std::byte*>(from) + last, Piece);
     } else if constexpr (Piece > 1) {
