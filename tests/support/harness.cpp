@@ -23,7 +23,7 @@ class GuardedBuffer {
         mapped_(kernels::round_up(bytes, page_) + 2 * page_),
         start_(static_cast<std::byte*>(mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
         data_(start_ + mapped_ - page_ - bytes) {
-    REQUIRE(mprotect(start_ + page_, mapped_ - 2 * page_, PROT_READ | PROT_WRITE) == 0);
+    if (bytes > 0) REQUIRE(mprotect(start_ + page_, mapped_ - 2 * page_, PROT_READ | PROT_WRITE) == 0);
     std::fill_n(data_, bytes, std::byte{0xFF});
   }
   GuardedBuffer(const GuardedBuffer&) = delete;
