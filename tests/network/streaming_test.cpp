@@ -2,6 +2,7 @@
 #include "tyne/network/streaming.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -106,15 +107,19 @@ void check_streams() {
   whole.reset();
   CHECK(stream<frames, E>(whole) == expected);
 
+  // A compiler may fuse other float products in each network. One step of a code is far above this.
+  const auto check_same = [&](const std::vector<double>& results) {
+    CHECK(std::ranges::equal(results, expected, [](double a, double b) { return std::abs(a - b) < 1e-6; }));
+  };
   Network<Definition, Tensor<E, batches, 1, 2>> by_frame;
-  CHECK(stream<1, E>(by_frame) == expected);
+  check_same(stream<1, E>(by_frame));
   CHECK(allocations_in([&] {
           by_frame.reset();
           by_frame(Tensor<E, batches, 1, 2>{});
         }) == 0);
 
   Network<Definition, Tensor<E, batches, 5, 2>> by_block;
-  CHECK(stream<5, E>(by_block) == expected);
+  check_same(stream<5, E>(by_block));
 
   for (const Backend backend : {Backend::reference, Backend::cpu}) {
     Model model = must(prepare({by_block.graph()}, {.backend = backend}));
