@@ -37,10 +37,10 @@ std::string storage_name(DataType type) {
   }
 }
 
-std::string byte_array(const std::string& name, std::span<const std::byte> bytes) {
+std::string byte_array(const std::string& name, std::span<const std::byte> bytes, std::size_t alignment) {
   const std::string literal = string_literal(bytes);
   const std::string_view gap = literal.starts_with('"') ? " " : "";
-  return to_text("alignas(", kernels::alignment, ") inline constexpr char ", name, "[] =", gap) + literal + ";\n";
+  return to_text("alignas(", alignment, ") inline constexpr char ", name, "[] =", gap) + literal + ";\n";
 }
 
 /// Identifiers are numbered, never taken from the model.
@@ -78,8 +78,9 @@ class HeaderWriter {
   [[nodiscard]] std::string data_section() const {
     std::string text =
         "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n\n" + constants_;
-    for (std::size_t i = 0; packed_ && i < packed_->steps.size(); ++i)
-      text += byte_array(to_text("packed", i), packed_->steps[i]);
+    for (std::size_t i = 0; packed_ && settings_.target && i < packed_->steps.size(); ++i) {
+      text += byte_array(to_text("packed", i), packed_->steps[i], settings_.target->vector_bytes());
+    }
     return text + "\n#pragma GCC diagnostic pop\n";
   }
 
@@ -161,7 +162,8 @@ class HeaderWriter {
       if (const auto integers = tensor.values<std::int32_t>())
         return define("Tensor", braced(*integers, to_text<std::int32_t>));
     }
-    return byte_array(name + "_bytes", tensor.bytes()) + define("StoredTensor", to_text("{", name, "_bytes}"));
+    return byte_array(name + "_bytes", tensor.bytes(), kernels::alignment) +
+           define("StoredTensor", to_text("{", name, "_bytes}"));
   }
 
   std::string type_of(std::string_view kind, ValueId id) {
