@@ -21,8 +21,8 @@ namespace {
 model::Network network;
 
 const void* before(const void* end, std::size_t bytes) {
-  return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(end) -
-                                       bytes);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): to the compiler, `end` is the start of an object
+  return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(end) - bytes);
 }
 
 }  // namespace
