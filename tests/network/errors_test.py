@@ -1,5 +1,6 @@
 """Mistakes in a network are short compile errors. The arguments are the compiler and the tyne command."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,8 @@ class ErrorsTest(unittest.TestCase):
 
     def check(self, mistake, message):
         errors = self.errors(PROGRAM.replace("MISTAKE", mistake))
-        self.assertIn(message, errors)
+        # Under Clang the sentence comes in several strings.
+        self.assertIn(message, re.sub(r'"}, [\w:<>]+{"', " ", errors))
         self.assertIn("user.cpp:5:", errors)
 
     def test_shape(self):

@@ -5,12 +5,12 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "tyne/network/eager.hpp"
+#include "tyne/network/message.hpp"
 #include "tyne/network/symbol.hpp"
 
 namespace tyne {
@@ -22,15 +22,6 @@ template <class T>
 concept OutputElement = Element<T> || std::same_as<T, SameElement>;
 
 namespace detail {
-
-/// Text that a compiler prints when it is a template argument.
-template <std::size_t Size>
-struct Because {
-  char text[Size];  // NOLINT(*-avoid-c-arrays): printed as a string, which a std::array is not
-};
-
-template <Because because>
-inline constexpr bool layer_accepts = false;
 
 /// What an operator makes of its operands.
 template <ops::Operation auto Op, Element E, Operand... Operands>
@@ -50,21 +41,18 @@ struct Verdict {
 
   struct Outcome {
     Infos infos{};
-    std::size_t error_size = 0;
+    bool accepted = false;
   };
   static constexpr Outcome outcome = [] {
     Outcome result;
-    result.error_size = judge(result.infos).error().text.view().size();
+    result.accepted = static_cast<bool>(judge(result.infos));
     return result;
   }();
   static constexpr Infos infos = outcome.infos;
 
-  static constexpr auto error() {
+  static constexpr Text text() {
     Infos ignored{};
-    Because<outcome.error_size + 1> because{};
-    const Status status = judge(ignored);
-    std::copy_n(status.error().text.view().begin(), outcome.error_size, because.text);
-    return because;
+    return judge(ignored).error().text;
   }
 
   template <std::size_t Output>
@@ -128,9 +116,8 @@ constexpr auto record(const First& first, const Rest&... rest) {
   constexpr std::make_index_sequence<Op.arity.outputs> outputs;
   if constexpr (OneOf<Refused, First, Rest...>) {
     return detail::refusals(outputs);
-  } else if constexpr (Verdict::outcome.error_size > 0) {
-    constexpr detail::Because because = Verdict::error();
-    static_assert(detail::layer_accepts<because>);
+  } else if constexpr (!Verdict::outcome.accepted) {
+    static_assert(detail::layer_accepts<typename detail::Explanation<Verdict>::Type>);
     return detail::refusals(outputs);
   } else if constexpr ((Symbolic<First> || ... || Symbolic<Rest>)) {
     return detail::add_node<Op, Verdict>(outputs, first, rest...);
