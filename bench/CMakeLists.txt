@@ -15,3 +15,8 @@ endfunction()
 
 tyne_add_benchmark(expression)
 tyne_add_benchmark(recurrent)
+
+# compiled.py builds this for each model. Here it gets one, so that the linter sees it.
+add_library(compiled_timer OBJECT EXCLUDE_FROM_ALL compiled_model.cpp)
+target_link_libraries(compiled_timer PRIVATE tyne::engine tyne_strict)
+tyne_add_model(compiled_timer ../examples/digits/digits.tflite NAME model)
