@@ -25,7 +25,7 @@ double median(std::vector<double>& times) {
 }  // namespace
 
 /// In a file of its own, whose build is timed.
-void run_compiled(const model::Input0& input);
+void run_compiled(const model::Input0& input);  // NOLINT(misc-use-internal-linkage)
 
 int main(int /*argc*/, char** argv) {
   auto loaded = *tyne::load(argv[1]);
