@@ -94,6 +94,7 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
 
   // The pieces of X86Base::Rescale.
   TYNE_INLINE static Ints odd_lanes(Ints x) { return _mm256_shuffle_epi32(x, 0b11'11'01'01); }
+  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm256_sllv_epi32(x, bits); }
   TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm256_srav_epi32(x, bits); }
   TYNE_INLINE static Longs multiply_low_words(Ints a, Ints b) { return _mm256_mul_epi32(a, b); }
   TYNE_INLINE static Ints high_words(Longs even, Longs odd) {

@@ -104,6 +104,7 @@ struct Avx512Vnni : X86Base<Avx512Vnni, xsimd::avx512bw> {
 
   // The pieces of X86Base::Rescale.
   TYNE_INLINE static Ints odd_lanes(Ints x) { return _mm512_shuffle_epi32(x, _MM_PERM_DDBB); }
+  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm512_sllv_epi32(x, bits); }
   TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm512_srav_epi32(x, bits); }
   TYNE_INLINE static Longs multiply_low_words(Ints a, Ints b) { return _mm512_mul_epi32(a, b); }
   TYNE_INLINE static Ints high_words(Longs even, Longs odd) {

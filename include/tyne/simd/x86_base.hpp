@@ -43,7 +43,7 @@ struct X86Base : XsimdBase<Self, Architecture> {
 
     [[nodiscard]] TYNE_INLINE Ints amplify(Ints x) const {
       const Ints limit = Self::shift_right(Ints(std::numeric_limits<std::int32_t>::max()), left_);
-      return Self::clamp(x, Ints(-1) - limit, limit) << left_;
+      return Self::shift_left(Self::clamp(x, Ints(-1) - limit, limit), left_);
     }
 
     [[nodiscard]] TYNE_INLINE Ints apply(Ints x) const {
