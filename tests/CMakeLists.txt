@@ -9,6 +9,8 @@ target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest t
 
 add_executable(tyne_tests
   eigen_test.cpp
+  examples/elementwise.cpp examples/movement.cpp examples/recurrent.cpp examples/statistics.cpp examples/weighted.cpp
+  examples/properties_test.cpp
   graph/passes_test.cpp graph/planner_test.cpp
   kernels/convolution_test.cpp kernels/elementwise_test.cpp kernels/recurrent_test.cpp
   network/layers_test.cpp network/network_test.cpp network/streaming_test.cpp

@@ -5,5 +5,6 @@
 #include "tyne/network/layers.hpp"
 #include "tyne/network/network.hpp"
 #include "tyne/network/streaming.hpp"
+#include "tyne/network/variables.hpp"
 #include "tyne/tensor/expressions.hpp"
 #include "tyne/tensor/tensor.hpp"

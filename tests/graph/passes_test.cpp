@@ -89,7 +89,7 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
   }
   SUBCASE("but not a pooling's") {
     CHECK(graph.steps_for({graph.add(ops::MaxPool2d{{2, 2}}, {graph.add(border, {Builder::input})})}) ==
-          "pad(reference) max_pool2d");
+          "pad(reference) max_pool");
   }
   SUBCASE("and another value than zero stays a Pad") {
     CHECK(graph.steps_for({graph.convolve(graph.add(border, {Builder::input, graph.constant({})}))}) ==

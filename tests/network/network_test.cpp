@@ -61,8 +61,7 @@ std::string steps_of() {
 
 template <class N, class E>
 void check_residual() {
-  CHECK(steps_of<N>() ==
-        "conv2d/dot conv2d/dot add/broadcast transpose/permute reshape/ fully_connected/dot softmax/softmax ");
+  CHECK(steps_of<N>() == "conv2d/dot conv2d/dot add/broadcast transpose/permute reshape/ dense/dot softmax/softmax ");
   const auto network = std::make_unique<N>();
   Model reference = must(prepare({N::graph()}, {.backend = Backend::reference}));
   for (unsigned seed = 0; seed < 4; ++seed) {

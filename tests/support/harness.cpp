@@ -89,30 +89,30 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
   return outcome;
 }
 
+}  // namespace
+
 Status infer_all(const ops::Operator& op, ops::Inputs inputs, ops::Outputs outputs) {
   return std::visit([&](const auto& it) { return ops::infer(it, inputs, outputs); }, op);
 }
 
-}  // namespace
-
-void check_agree(const AnyView& got, const AnyView& expected) {
+void check_agree(const AnyView& got, const AnyView& expected, float tolerance) {
   REQUIRE(to_text(got.info()) == to_text(expected.info()));
   if (std::ranges::equal(got.bytes(), expected.bytes())) return;
-  double tolerance = 0;
+  double bound = 0;
   for (std::ptrdiff_t i = 0; got.info().type == DataType::float32 && i < got.info().size(); ++i) {
-    if (std::isfinite(expected.real(i))) tolerance = std::max(tolerance, 1e-4 * std::abs(expected.real(i)));
+    if (std::isfinite(expected.real(i))) bound = std::max(bound, tolerance * std::abs(expected.real(i)));
   }
   for (std::ptrdiff_t i = 0; i < got.info().size(); ++i) {
     const double a = got.real(i);
     const double b = expected.real(i);
-    if (a != b && !(std::abs(a - b) <= tolerance) && !(std::isnan(a) && std::isnan(b))) {
+    if (a != b && !(std::abs(a - b) <= bound) && !(std::isnan(a) && std::isnan(b))) {
       FAIL("element ", i, " of ", to_text(got.info()), " is ", a, ", not ", b);
     }
   }
 }
 
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
-                       std::size_t outputs) {
+                       std::size_t outputs, float tolerance) {
   std::vector<TensorInfo> input_infos(inputs.size());
   std::ranges::transform(inputs, input_infos.begin(), &AnyTensor::info);
   std::vector<TensorInfo> output_infos(outputs, output);
@@ -127,7 +127,7 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
       site.planning = planning;
       const Outcome got = run_on(target, planning == Planning::least_ram, op, site, inputs);
       expected.tuned = expected.tuned && got.tuned;
-      for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i]);
+      for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i], tolerance);
     }
   }
   return expected;

@@ -17,13 +17,14 @@ struct Outcome {
 /// Every buffer ends at a page that faults. `output` gives each output's type and quantisation.
 /// A stateful operator runs three times from a reset, and the last outputs count.
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
-                       std::size_t outputs = 1);
+                       std::size_t outputs = 1, float tolerance = 1e-4F);
 
 /// The one output of `run_everywhere`.
 AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output = {});
 
+Status infer_all(const ops::Operator& op, ops::Inputs inputs, ops::Outputs outputs);
 Status infer(const ops::Operator& op, const std::vector<TensorInfo>& inputs, const TensorInfo& output = {});
 
-void check_agree(const AnyView& got, const AnyView& expected);
+void check_agree(const AnyView& got, const AnyView& expected, float tolerance = 1e-4F);
 
 }  // namespace tyne::test

@@ -3,9 +3,11 @@
 
 #include <cmath>
 #include <cstddef>
+#include <deque>
 #include <initializer_list>
 #include <random>
 #include <span>
+#include <vector>
 
 #include "tyne/ops/activation.hpp"
 #include "tyne/tensor/any_tensor.hpp"
@@ -36,6 +38,7 @@ class Random {
   }
 
   TensorInfo info(DataType type, const Shape& shape) {
+    if (type == DataType::int16) return {type, shape, {one_in(4) ? 0x1p-12F : power_of_two(-15, -9)}};
     if (!is_8_bit(type)) return {type, shape};
     const CodeRange codes = code_range(type);
     const int zero_point = one_in(3) ? codes.low : between(codes.low, codes.high);
@@ -48,8 +51,10 @@ class Random {
     AnyTensor result(info);
     with_storage(info.type, [&]<class T> {
       for (T& value : std::span(static_cast<T*>(result.data()), info.size())) {
-        if constexpr (std::same_as<T, std::int32_t>) {
+        if constexpr (OneOf<T, std::int32_t, std::int64_t>) {
           value = between(-20000, 20000);
+        } else if constexpr (std::same_as<T, bool>) {
+          value = one_in(2);
         } else if constexpr (std::integral<T>) {
           value = static_cast<T>(engine_() >> 8);
         } else {
@@ -60,8 +65,29 @@ class Random {
     return result;
   }
 
+  /// Of any type and of rank 0 to 5, with an awkward last axis.
+  AnyTensor any_tensor() {
+    using enum DataType;
+    const DataType element = one_in(3) ? pick({float16, bfloat16, int32, int32, int64, boolean})
+                                       : pick({float32, float32, int8, uint8, int16});
+    const int rank = pick({0, 1, 2, 2, 3, 3, 4, 4, 4, 4, 4, 5});
+    Shape shape;
+    for (int axis = 1; axis < rank; ++axis)
+      shape.push_back(axis == 1 && rank > 3 ? pick({1, 1, 2, 4}) : between(1, rank > 4 ? 4 : 8));
+    if (rank > 0) shape.push_back(awkward());
+    return tensor(info(element, shape));
+  }
+
+  /// Scales for an axis, from 2^low to 2^high. They live as long as this object.
+  std::span<const float> scales(int count, float low, float high) {
+    std::vector<float>& kept = scales_.emplace_back(count);
+    for (float& scale : kept) scale = power_of_two(low, high);
+    return kept;
+  }
+
  private:
   std::mt19937 engine_;
+  std::deque<std::vector<float>> scales_;
 };
 
 }  // namespace tyne::test

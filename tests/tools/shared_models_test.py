@@ -31,7 +31,7 @@ class SharedModelsTest(unittest.TestCase):
         self.assertEqual(len(folders), 13)
         for folder in folders:
             layers = json.loads(tyne("inspect", folder / "model.tflite", "--json"))["layers"]
-            weighted = [layer for layer in layers if re.search("conv2d|fully_connected", layer["operator"])]
+            weighted = [layer for layer in layers if re.search("conv2d|dense", layer["operator"])]
             self.assertEqual({layer["backend"] for layer in weighted}, {"cpu"}, folder.name)
 
     def test_detections_are_printed_by_label(self):

@@ -28,13 +28,13 @@ Status evaluate_constants(OwningGraph& source) {
 
 Result<PackedModel> pack_for(const Graph& graph, const simd::Traits& target, Planning planning) {
   const Schedule schedule = make_schedule(graph, {.target = target, .planning = planning, .keep_inputs = false});
-  TYNE_TRY(check_memory(schedule, Options{}.max_memory_bytes));
+  TYNE_TRY(check_memory(schedule, Limits{}.memory_bytes));
   PackedModel model{{}, std::vector<bool>(graph.values.size()), schedule.fingerprint};
   for (const ValueId output : graph.outputs) model.is_read[output] = true;
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     const Step& step = schedule.steps[index];
     const std::vector<ValueId>& inputs = graph.nodes[index].inputs;
-    for (std::size_t i = 0; i < (step.needs_packing() ? 1 : inputs.size()); ++i) model.is_read[inputs[i]] = true;
+    for (std::size_t i = 0; i < step.inputs_read; ++i) model.is_read[inputs[i]] = true;
     if (!step.needs_packing()) continue;
 
     // A packer reads only constants.

@@ -32,18 +32,18 @@ AnyTensor noise(const TensorInfo& info) {
 }
 
 /// In microseconds, sorted.
-std::vector<double> time_runs(Model& model, std::optional<std::size_t> runs) {
+Result<std::vector<double>> time_runs(Model& model, std::optional<std::size_t> runs) {
   constexpr std::size_t least_runs = 5;
   const Clock::time_point warm = Clock::now() + 100ms;
-  model.run();
-  while (!runs && Clock::now() < warm) model.run();
+  TYNE_TRY(model.run());
+  while (!runs && Clock::now() < warm) TYNE_TRY(model.run());
 
   std::vector<double> times;
   times.reserve(runs.value_or(0));
   const Clock::time_point deadline = Clock::now() + 1s;
   while (runs ? times.size() < *runs : times.size() < least_runs || Clock::now() < deadline) {
     const Clock::time_point start = Clock::now();
-    model.run();
+    TYNE_TRY(model.run());
     times.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());
   }
   std::ranges::sort(times);
@@ -61,7 +61,9 @@ Status bench(const Settings& settings) {
   }
   TYNE_TRY(workload->feed(0));
 
-  const std::vector<double> times = time_runs(model, settings.runs);
+  const Result<std::vector<double>> timed = time_runs(model, settings.runs);
+  TYNE_TRY(timed);
+  const std::vector<double>& times = *timed;
   const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   const double p90 = times[times.size() * 9 / 10];
   const std::string kernels(model.instruction_set().empty() ? "reference" : model.instruction_set());

@@ -59,7 +59,8 @@ Status run(const Settings& settings) {
   std::vector<std::vector<std::byte>> recorded(writes ? model.outputs().size() : 0);
   for (std::size_t step = 0; step < workload->steps(); ++step) {
     TYNE_TRY(workload->feed(step));
-    const std::span<const Port> outputs = model.run();
+    TYNE_TRY(model.run());
+    const std::span<const Port> outputs = model.outputs();
     for (std::size_t index = 0; index < recorded.size(); ++index) {
       recorded[index].insert(recorded[index].end(), outputs[index].bytes().begin(), outputs[index].bytes().end());
     }

@@ -1,8 +1,16 @@
 #include "spelling.hpp"
 
+#include <cxxabi.h>
+
+#include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <variant>
 
@@ -28,7 +36,6 @@ std::string numbers(std::span<const int> values) {
 }
 
 std::string literal(const Shape& shape) { return to_text("{", numbers({shape.begin(), shape.end()}), "}"); }
-std::string literal(const std::array<int, max_rank>& values) { return to_text("{", numbers(values), "}"); }
 std::string literal(Size2d size) { return to_text("{", size.height, ", ", size.width, "}"); }
 
 std::string literal(const Padding& padding) {
@@ -45,145 +52,93 @@ std::string literal(Activation clamp) {
   return to_text("{", literal(clamp.low), ", ", literal(clamp.high), "}");
 }
 
-/// A designated initialiser, without the attributes that have their default values.
+template <class Enum>
+  requires std::is_enum_v<Enum>
+std::string literal(Enum value) {
+  const std::unique_ptr<char, void (*)(void*)> type(abi::__cxa_demangle(typeid(Enum).name(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return to_text(type.get(), "::", name_of(value));
+}
+
+template <class Item, std::size_t Count>
+std::string literal(const std::array<Item, Count>& values) {
+  std::vector<std::string> items(Count);
+  std::ranges::transform(values, items.begin(), [](const Item& value) { return literal(value); });
+  while (!items.empty() && items.back() == "0") items.pop_back();
+  return to_text("{", join(items), "}");
+}
+
+using Fields = std::vector<std::pair<std::string_view, std::string>>;
+
 template <ops::Operation Op>
-class Attributes {
- public:
-  explicit Attributes(const Op& op) : op_(op) {}
+Fields fields_of(const Op& op) {
+  Fields fields;
+  ops::describe(op, [&](std::string_view name, const auto& value) { fields.emplace_back(name, literal(value)); });
+  return fields;
+}
 
-  template <class T>
-  Attributes& with(std::string_view name, T Op::* member) {
-    return literal(op_.*member) == literal(Op{}.*member) ? *this : always(name, member);
+/// A designated initialiser, without the attributes that have their default values. None if there are no attributes.
+template <ops::Operation Op>
+std::optional<std::string> attributes_of(const Op& op) {
+  const Fields fields = fields_of(op);
+  if (fields.empty()) return std::nullopt;
+  if (fields[0].first.empty()) return fields[0].second;
+  Op plain{};
+  if constexpr (ops::Family<Op>) plain.kind = op.kind;
+  const Fields defaults = fields_of(plain);
+  std::vector<std::string> given;
+  for (const auto& field : fields) {
+    // A pool's stride defaults to its size.
+    const bool follows_size = field.first == "stride" && fields[0].first == "size";
+    if (follows_size || std::ranges::count(defaults, field) == 0)
+      given.push_back(to_text(".", field.first, " = ", field.second));
   }
-
-  template <class T>
-  Attributes& always(std::string_view name, T Op::* member) {
-    text_ += to_text(text_.empty() ? "." : ", .", name, " = ", literal(op_.*member));
-    return *this;
-  }
-
-  [[nodiscard]] std::string text() const { return text_.empty() ? "" : to_text("{", text_, "}"); }
-
- private:
-  const Op& op_;
-  std::string text_;
-};
+  return to_text("{", join(given), "}");
+}
 
 class Speller {
  public:
   explicit Speller(const Use& use) : use_(use) {}
 
-  template <OneOf<ops::Conv2d, ops::DepthwiseConv2d> Op>
+  template <ops::Operation Op>
   Result<std::string> operator()(const Op& op) const {
-    return layer(Op::name, Attributes(op)
-                               .with("stride", &Op::stride)
-                               .with("dilation", &Op::dilation)
-                               .with("padding", &Op::padding)
-                               .with("activation", &Op::activation)
-                               .text());
+    const std::string function = named(ops::name_of(op), attributes_of(op));
+    if constexpr (ops::HasWeights<Op>) {
+      return to_text(function, "(", join(std::span(use_.operands).subspan(1)), ")(", use_.operands[0], ")");
+    } else {
+      return applied(function);
+    }
   }
 
-  Result<std::string> operator()(const ops::FullyConnected& op) const {
-    using Op = ops::FullyConnected;
-    return layer("dense", Attributes(op).with("keep_dims", &Op::keep_dims).with("activation", &Op::activation).text());
-  }
-
-  template <OneOf<ops::MaxPool2d, ops::AveragePool2d> Op>
-  Result<std::string> operator()(const Op& op) const {
-    return call(std::same_as<Op, ops::MaxPool2d> ? "max_pool" : "average_pool", Attributes(op)
-                                                                                    .always("size", &Op::size)
-                                                                                    .always("stride", &Op::stride)
-                                                                                    .with("padding", &Op::padding)
-                                                                                    .with("activation", &Op::activation)
-                                                                                    .text());
-  }
-
-  template <OneOf<ops::Add, ops::Mul, ops::PRelu> Op>
-  Result<std::string> operator()(const Op& op) const {
-    return call(Op::name, Attributes(op).with("activation", &Op::activation).text());
-  }
-
-  Result<std::string> operator()(const ops::Relu& op) const { return call("relu", literal(op.function.clamp)); }
-  Result<std::string> operator()(const ops::LeakyRelu& op) const {
-    return call("leaky_relu", literal(op.function.slope));
-  }
-  Result<std::string> operator()(const ops::Concat& op) const { return call("concat", literal(op.axis)); }
-  Result<std::string> operator()(const ops::Dequantize& /*op*/) const { return plain("dequantize", ""); }
-  Result<std::string> operator()(const ops::Quantize& /*op*/) const { return plain("quantize", use_.output); }
-  Result<std::string> operator()(const ops::Logistic& /*op*/) const { return plain("logistic", use_.output); }
-
-  Result<std::string> operator()(const ops::Softmax& op) const {
-    return call("softmax", Attributes(op).with("beta", &ops::Softmax::beta).text());
-  }
-
-  Result<std::string> operator()(const ops::Mean& op) const {
-    return call("mean",
-                Attributes(op).always("axes", &ops::Mean::axes).with("keep_dims", &ops::Mean::keep_dims).text());
-  }
-
-  Result<std::string> operator()(const ops::Pad& op) const {
-    return call("pad", Attributes(op).always("before", &ops::Pad::before).always("after", &ops::Pad::after).text());
-  }
-
+  Result<std::string> operator()(const ops::Concat& op) const { return applied(named("concat", literal(op.axis))); }
   Result<std::string> operator()(const ops::Reshape& op) const { return by_axes("reshape", "Reshape", op.shape); }
   Result<std::string> operator()(const ops::Transpose& op) const {
     return by_axes("transpose", "Transpose", op.permutation);
   }
 
-  Result<std::string> operator()(const ops::DetectionPostProcess& op) const {
-    using Op = ops::DetectionPostProcess;
-    return plain("detection_postprocess", Attributes(op)
-                                              .always("classes", &Op::classes)
-                                              .with("max_detections", &Op::max_detections)
-                                              .with("classes_per_detection", &Op::classes_per_detection)
-                                              .with("per_class", &Op::per_class)
-                                              .with("detections_per_class", &Op::detections_per_class)
-                                              .with("score_threshold", &Op::score_threshold)
-                                              .with("overlap_threshold", &Op::overlap_threshold)
-                                              .with("y_scale", &Op::y_scale)
-                                              .with("x_scale", &Op::x_scale)
-                                              .with("height_scale", &Op::height_scale)
-                                              .with("width_scale", &Op::width_scale)
-                                              .text());
-  }
-
-  template <OneOf<ops::Lstm, ops::Gru> Op>
-  Result<std::string> operator()(const Op& /*op*/) const {
-    return layer(Op::name, "");
-  }
-
-  Result<std::string> operator()(const ops::DelayLine& op) const {
-    return call("record", to_text("tyne::ops::DelayLine{", op.frames, "}"));
-  }
-
   Result<std::string> operator()(const ops::Custom& /*op*/) const { return fail("a custom layer's code is not known"); }
+  Result<std::string> operator()(const ops::External& op) const {
+    if (op.kind == ops::External::Kind::custom) return (*this)(ops::Custom{});
+    return fail("a typed network has no '", op.name(), "' whose condition depends on the input");
+  }
 
  private:
-  [[nodiscard]] std::string with_output(const std::string& attributes) const {
-    return use_.keeps_element ? attributes : to_text(attributes.empty() ? "{}" : attributes, ", ", use_.output);
+  /// The output's element type is named unless floats go in and come out.
+  [[nodiscard]] std::string named(std::string_view name, const std::optional<std::string>& attributes) const {
+    std::vector<std::string> arguments;
+    if (attributes) arguments.push_back(*attributes);
+    if (!use_.keeps_element || use_.output != "float") arguments.push_back(use_.output);
+    return arguments.empty() ? to_text("tyne::", name) : to_text("tyne::", name, "<", join(arguments), ">");
   }
 
-  static std::string function(std::string_view name, const std::string& arguments) {
-    return arguments.empty() ? to_text("tyne::", name) : to_text("tyne::", name, "<", arguments, ">");
-  }
-
-  [[nodiscard]] std::string plain(std::string_view name, const std::string& arguments) const {
-    return to_text(function(name, arguments), "(", join(use_.operands), ")");
-  }
-
-  [[nodiscard]] std::string call(std::string_view name, const std::string& attributes) const {
-    return plain(name, with_output(attributes));
-  }
-
-  [[nodiscard]] std::string layer(std::string_view name, const std::string& attributes) const {
-    return to_text(function(name, with_output(attributes)), "(", join(std::span(use_.operands).subspan(1)), ")(",
-                   use_.operands[0], ")");
+  [[nodiscard]] std::string applied(const std::string& function) const {
+    return to_text(function, "(", join(use_.operands), ")");
   }
 
   /// These functions keep the element type, which a file now and then does not.
   [[nodiscard]] std::string by_axes(std::string_view name, std::string_view type, const Shape& axes) const {
-    if (use_.keeps_element) return plain(name, numbers({axes.begin(), axes.end()}));
-    return call("record", to_text("tyne::ops::", type, "{", literal(axes), "}"));
+    if (use_.keeps_element) return applied(to_text("tyne::", name, "<", numbers({axes.begin(), axes.end()}), ">"));
+    return applied(named("record", to_text("tyne::ops::", type, "{", literal(axes), "}")));
   }
 
   const Use& use_;

@@ -104,7 +104,9 @@ Result<std::vector<std::byte>> to_bytes(Contents contents, const Port& input, co
 Result<Workload> Workload::open(const Settings& settings) {
   const Result<ModelFile> file = ModelFile::open(settings.model);
   TYNE_TRY(file);
-  const Result<std::vector<std::string>> paths = assign_paths(file->inputs(), settings.inputs);
+  const Result<std::vector<DeclaredInput>> declared = file->inputs(settings.request.signature);
+  TYNE_TRY(declared);
+  const Result<std::vector<std::string>> paths = assign_paths(*declared, settings.inputs);
   TYNE_TRY(paths);
 
   Request request = settings.request;
@@ -114,7 +116,7 @@ Result<Workload> Workload::open(const Settings& settings) {
     Result<Contents> read = read_input((*paths)[index]);
     TYNE_TRY(read);
     contents[index] = *std::move(read);
-    const DeclaredInput& input = file->inputs()[index];
+    const DeclaredInput& input = (*declared)[index];
     const std::optional<Shape> shape = implied_shape(contents[index], input, settings.steps);
     if (shape && *shape != input.shape() && input.accepts(*shape)) request.shapes.emplace(input.name(), *shape);
   }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -14,9 +16,18 @@ namespace tyne {
 
 namespace detail {
 
+/// Visits what is read other than by a node.
+constexpr void for_each_root(Graph& graph, std::invocable<ValueId&> auto&& visit) {
+  for (ValueId& output : graph.outputs) visit(output);
+  for (Variable& variable : graph.variables) {
+    visit(variable.initial);
+    visit(variable.next);
+  }
+}
+
 struct Links {
   Node* producer = nullptr;
-  int readers = 0;  ///< being a graph's output counts
+  int readers = 0;  ///< being a root counts
 };
 
 constexpr std::vector<Links> link_values(Graph& graph) {
@@ -25,7 +36,7 @@ constexpr std::vector<Links> link_values(Graph& graph) {
     for (const ValueId input : node.inputs) ++links[input].readers;
     for (const ValueId output : node.outputs) links[output].producer = &node;
   }
-  for (const ValueId output : graph.outputs) ++links[output].readers;
+  for_each_root(graph, [&](ValueId root) { ++links[root].readers; });
   return links;
 }
 
@@ -52,11 +63,11 @@ concept Convolves = requires(Op op, Shape weights) {
 
 }  // namespace detail
 
-/// Drops the nodes that no output depends on.
+/// Drops the nodes that no output or variable depends on.
 TYNE_WHEN_USED
 constexpr void remove_dead_nodes(Graph& graph) {
   std::vector<std::uint8_t> needed(graph.values.size(), 0);
-  for (const ValueId output : graph.outputs) needed[output] = 1;
+  detail::for_each_root(graph, [&](ValueId root) { needed[root] = 1; });
   const auto is_dead = [&](const Node& node) {
     return std::none_of(node.outputs.begin(), node.outputs.end(), [&](ValueId output) { return needed[output] != 0; });
   };
@@ -72,10 +83,10 @@ TYNE_WHEN_USED
 constexpr void fuse_activations(Graph& graph) {
   std::vector<detail::Links> links = detail::link_values(graph);
   for (Node& node : graph.nodes) {
-    const auto* const relu = std::get_if<ops::Relu>(&node.op);
-    if (relu == nullptr || !detail::keeps_quantization(graph, node)) continue;
+    const std::optional<Activation> clamp = std::visit([](const auto& op) { return ops::as_clamp(op); }, node.op);
+    if (!clamp || !detail::keeps_quantization(graph, node)) continue;
     const auto [producer, readers] = links[node.inputs[0]];
-    if (producer == nullptr || readers > 1 || !detail::absorb(producer->op, relu->function.clamp)) continue;
+    if (producer == nullptr || readers > 1 || !detail::absorb(producer->op, *clamp)) continue;
     links[node.outputs[0]].producer = producer;
     producer->outputs = std::exchange(node.outputs, {});
   }
@@ -108,17 +119,43 @@ constexpr void fuse_padding(Graph& graph) {
   remove_dead_nodes(graph);
 }
 
+/// By value, whether it can differ from one run to the next.
+TYNE_WHEN_USED
+constexpr std::vector<std::uint8_t> varying_values(const Graph& graph) {
+  std::vector<std::uint8_t> varies(graph.values.size(), 0);
+  for (const ValueId input : graph.inputs) varies[input] = 1;
+  for (const Variable& variable : graph.variables) varies[variable.value] = 1;
+  for (const Node& node : graph.nodes) {
+    std::uint8_t result = ops::is_stateful(node.op) ? 1 : 0;
+    for (const ValueId input : node.inputs) result |= varies[input];
+    for (const ValueId output : node.outputs) varies[output] = result;
+  }
+  return varies;
+}
+
 /// Marks the nodes that depend on constants alone. The compiler cannot read a constant's bytes, so
 /// they are computed when weights are packed.
 TYNE_WHEN_USED
 constexpr void fold_constants(Graph& graph) {
-  std::vector<std::uint8_t> varies(graph.values.size(), 0);
-  for (const ValueId input : graph.inputs) varies[input] = 1;
-  for (Node& node : graph.nodes) {
-    node.folded = !ops::is_stateful(node.op) && std::none_of(node.inputs.begin(), node.inputs.end(),
-                                                             [&](ValueId input) { return varies[input] != 0; });
-    for (const ValueId output : node.outputs) varies[output] = node.folded ? 0 : 1;
+  const std::vector<std::uint8_t> varies = varying_values(graph);
+  for (Node& node : graph.nodes) node.folded = varies[node.outputs[0]] == 0;
+}
+
+/// Variables are overwritten as a run ends, so an output or a next value that is a variable's memory gets a copy.
+TYNE_WHEN_USED
+constexpr void copy_out_of_variables(Graph& graph) {
+  if (graph.variables.empty()) return;
+  std::vector<std::uint8_t> is_variable(graph.values.size(), 0);
+  for (const Variable& variable : graph.variables) is_variable[variable.value] = 1;
+  for (const Node& node : graph.nodes) {
+    if (std::holds_alternative<ops::Reshape>(node.op)) is_variable[node.outputs[0]] = is_variable[node.inputs[0]];
   }
+  detail::for_each_root(graph, [&](ValueId& root) {
+    if (is_variable[root] == 0) return;
+    const Value copy{graph.values[root].info, graph.values[root].name};
+    graph.nodes.push_back({ops::Slice{.size = copy.info.shape}, {root}, {graph.append(copy)}});
+    root = graph.nodes.back().outputs[0];
+  });
 }
 
 TYNE_WHEN_USED
@@ -126,6 +163,7 @@ constexpr void simplify(Graph& graph) {
   remove_dead_nodes(graph);
   fuse_activations(graph);
   fuse_padding(graph);
+  copy_out_of_variables(graph);
   fold_constants(graph);
 }
 

@@ -51,6 +51,7 @@ struct ScheduleBounds {
     for (const Node& node : graph.nodes) operands += node.inputs.size() + node.outputs.size();
     std::size_t copies = 0;
     for (const Value& value : graph.values) copies += value.is_supplied ? 1 : 0;
+    if (!graph.variables.empty()) copies += 3 * graph.variables.size() + graph.outputs.size();
     steps = graph.nodes.size() + copies;
     operands += 2 * copies;
   }
@@ -74,11 +75,19 @@ class Scheduler {
   constexpr Schedule schedule() && {
     trace_values();
     for (const ValueId input : graph_.inputs) give_block(input);
+    for (const Variable& variable : graph_.variables) {
+      home(variable.value).place = {.region = Place::Region::arena, .offset = add_state(info(variable.value).bytes())};
+    }
     // The outputs have no places yet, but come early in the lists.
     for (const auto* list : {&graph_.inputs, &graph_.outputs}) {
       for (const ValueId id : *list) list_operand(id);
     }
     for (const Node& node : graph_.nodes) add_steps(node);
+    for (const Variable& variable : graph_.variables) {
+      for (const ValueId source : {variable.initial, variable.next}) keep_if_supplied(source);
+      add_copy(Step::Role::resets, variable.initial, variable.value, home(variable.value).place);
+      add_copy(Step::Role::runs, variable.next, variable.value, home(variable.value).place);
+    }
     for (std::size_t operand = graph_.inputs.size(); const ValueId output : graph_.outputs) {
       keep_if_supplied(output);
       result_.places[operand] = home(output).place;
@@ -97,6 +106,7 @@ class Scheduler {
     std::size_t last_read = 0;  ///< the index of a node
     Place place{};
     std::size_t block = none;
+    std::size_t step = 0;  ///< that computes it
   };
 
   constexpr Slot& home(ValueId id) { return slots_[slots_[id].source]; }
@@ -115,6 +125,7 @@ class Scheduler {
       ++index;
     }
     for (const ValueId output : graph_.outputs) home(output).last_read = graph_.nodes.size();
+    for (const Variable& variable : graph_.variables) home(variable.next).last_read = graph_.nodes.size();
     if (!options_.keep_inputs) return;
     for (const ValueId input : graph_.inputs) home(input).last_read = graph_.nodes.size();
   }
@@ -131,10 +142,9 @@ class Scheduler {
               .scratch = none};
     if (is_alias(node)) step.role = Step::Role::alias;
     const kernels::Needs needs = step.role == Step::Role::alias ? kernels::Needs{} : choose_kernel(node, step);
-    // A kernel with packed data reads only its first input as it runs.
-    for (std::size_t i = 0; step.role == Step::Role::runs && i < (needs.packed_bytes > 0 ? 1 : step.inputs); ++i) {
+    if (needs.packed_bytes > 0 && !needs.reads_all_inputs) step.inputs_read = 1;
+    for (std::size_t i = 0; step.role == Step::Role::runs && i < step.inputs_read; ++i)
       keep_if_supplied(node.inputs[i]);
-    }
 
     step.first_operand = result_.places.size();
     for (const ValueId input : node.inputs) list_operand(input);
@@ -144,7 +154,8 @@ class Scheduler {
       if (step.role == Step::Role::runs && !overlaps) give_block(output);
       list_operand(output);
     }
-    give_memory(step, needs);
+    give_memory(node, step, needs);
+    slots_[node.outputs[0]].step = result_.steps.size();
     result_.steps.push_back(step);
     ++now_;
   }
@@ -153,7 +164,8 @@ class Scheduler {
     site_infos_.clear();
     bool constant_parameters = true;
     for (const ValueId input : node.inputs) {
-      constant_parameters = constant_parameters && (site_infos_.empty() || home(input).block == none);
+      constant_parameters =
+          constant_parameters && (site_infos_.empty() || home(input).place.region != Place::Region::arena);
       site_infos_.push_back(info(input));
     }
     for (const ValueId output : node.outputs) site_infos_.push_back(info(output));
@@ -193,11 +205,15 @@ class Scheduler {
     return true;
   }
 
-  constexpr void give_memory(Step& step, const kernels::Needs& needs) {
+  constexpr void give_memory(const Node& node, Step& step, const kernels::Needs& needs) {
     if (needs.scratch_bytes > 0) step.scratch = add_block(needs.scratch_bytes, now_);
-    step.state = result_.state_bytes;
-    result_.state_bytes += kernels::round_up(needs.state_bytes, kernels::alignment);
+    step.state = add_state(needs.state_bytes);
     if (needs.packed_bytes == 0) return;
+    step.is_twin = node.twin != 0;
+    if (step.is_twin) {
+      step.packed = result_.steps[slots_[node.twin].step].packed;
+      return;
+    }
     const bool is_packed = packed_steps_ < options_.packed.size();
     step.packed = is_packed ? Place{.constant = options_.packed[packed_steps_]} : add_prepared(needs.packed_bytes);
     ++packed_steps_;
@@ -209,15 +225,21 @@ class Scheduler {
   /// An instance's weights are gone after its construction, so those that are read later get a copy.
   constexpr void keep_if_supplied(ValueId id) {
     if (home(id).place.region != Place::Region::supplied) return;
-    result_.steps.push_back({.op = ops::Reshape{info(id).shape},
-                             .role = Step::Role::folded,
+    add_copy(Step::Role::folded, id, id, add_prepared(info(id).bytes()));
+  }
+
+  /// Copies `from` to `place`, which becomes the home of `to`.
+  constexpr void add_copy(Step::Role role, ValueId from, ValueId to, Place place) {
+    result_.steps.push_back({.op = ops::Reshape{info(to).shape},
+                             .role = role,
+                             .name = graph_.values[to].name,
                              .first_operand = result_.places.size(),
                              .inputs = 1,
                              .outputs = 1,
                              .scratch = none});
-    list_operand(id);
-    home(id).place = add_prepared(info(id).bytes());
-    list_operand(id);
+    list_operand(from);
+    home(to).place = place;
+    list_operand(to);
   }
 
   /// Until `place_blocks`, an offset in the arena counts from the start of a block.
@@ -236,6 +258,10 @@ class Scheduler {
   constexpr std::size_t add_block(std::uint64_t bytes, std::size_t last) {
     blocks_.push_back({kernels::round_up(bytes, kernels::alignment), now_, last});
     return blocks_.size() - 1;
+  }
+
+  constexpr std::uint64_t add_state(std::uint64_t bytes) {
+    return std::exchange(result_.state_bytes, result_.state_bytes + kernels::round_up(bytes, kernels::alignment));
   }
 
   constexpr Place add_prepared(std::uint64_t bytes) {

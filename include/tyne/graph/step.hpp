@@ -17,6 +17,7 @@ struct Memory {
   std::byte* prepared;  ///< packed weights and folded constants; read-only once they are written
   std::byte* arena;
   const void* weights = nullptr;  ///< a typed network's own, while it is constructed
+  ops::Fault* fault = nullptr;
 };
 
 /// Where a tensor's values, or a step's packed data, are.
@@ -43,6 +44,7 @@ struct Step {
   enum class Role : std::uint8_t {
     runs,    ///< in every inference
     folded,  ///< once, beforehand
+    resets,  ///< beforehand, and at every reset
     alias,   ///< never: its output is its input's memory
   };
 
@@ -54,7 +56,9 @@ struct Step {
   std::size_t first_operand = 0;  ///< in the schedule's lists; the inputs, then the outputs
   std::size_t inputs = 0;
   std::size_t outputs = 0;
+  std::size_t inputs_read = inputs;  ///< as it runs; the others are in its packed data
   Place packed{};
+  bool is_twin = false;       ///< an earlier step has packed the same data
   std::uint64_t scratch = 0;  ///< offset in the arena
   std::uint64_t state = 0;    ///< offset in the arena
   /// When the output takes over the first input's memory and needs a head start, the input first moves
@@ -66,12 +70,12 @@ struct Step {
     return {{infos + first_operand, inputs}, {infos + first_operand + inputs, outputs}, true, planning};
   }
 
-  [[nodiscard]] constexpr bool needs_packing() const { return packed.region == Place::Region::prepared; }
+  [[nodiscard]] constexpr bool needs_packing() const { return packed.region == Place::Region::prepared && !is_twin; }
 
   // `data` holds the addresses of this step's operands.
 
   [[nodiscard]] ops::Call call(const TensorInfo* infos, void* const* data, Memory memory) const {
-    return {site(infos), data, memory.arena + scratch, memory.arena + state};
+    return {site(infos), data, memory.arena + scratch, memory.arena + state, memory.fault};
   }
 
   /// Also moves the input where the kernel expects it.

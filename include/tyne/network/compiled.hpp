@@ -51,6 +51,12 @@ class StaticStep {
     }
   }
 
+  TYNE_INLINE static void reset(Memory memory) {
+    if constexpr (step.role == Step::Role::resets) {
+      ops::run_reference(op, step.call(infos.data(), addresses(memory).data(), memory));
+    }
+  }
+
   TYNE_INLINE static void run(Memory memory) {
     if constexpr (kernels::is_tuned(step.kernel)) {
       kernel.template run<T>(step.set_up(addresses(memory).data(), memory));
@@ -120,17 +126,26 @@ struct Compiled {
   template <std::size_t Index>
   using Step = StaticStep<frozen, Index, typename Options::Target>;
 
-  // Array initialisers rather than folds, which Clang limits to 256 terms.
-
   static void prepare(Memory memory) {
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order{(Step<Index>::prepare(memory), true)...};
-    }(std::make_index_sequence<frozen.step_count>{});
+    for_each_step([&]<class S> { S::prepare(memory); });
+    reset_variables(memory);
+  }
+
+  TYNE_INLINE static void reset_variables(Memory memory) {
+    for_each_step([&]<class S>() TYNE_INLINE_LAMBDA { S::reset(memory); });
   }
 
   TYNE_INLINE static void run(Memory memory) {
+    for_each_step([&]<class S>() TYNE_INLINE_LAMBDA { S::run(memory); });
+  }
+
+ private:
+  /// An array initialiser rather than a fold, which Clang limits to 256 terms.
+  TYNE_INLINE static void for_each_step(auto&& visit) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) TYNE_INLINE_LAMBDA {
-      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order{(Step<Index>::run(memory), true)...};
+      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order {
+        (visit.template operator()<Step<Index>>(), true)...
+      };
     }(std::make_index_sequence<frozen.step_count>{});
   }
 };

@@ -93,7 +93,7 @@ class BasicNetwork {
   explicit BasicNetwork(const Weights& weights) {
     static_assert(parameters_are_in(&detail::type_tag<Weights>),
                   "the network's parameters are members of another struct");
-    Compiled::prepare({memory().prepared, memory().arena, &weights});
+    Compiled::prepare({memory().prepared, memory().arena, &weights, &fault_});
   }
 
   /// An input's own place in the arena, to be filled before each `run()`, which may overwrite it.
@@ -116,7 +116,15 @@ class BasicNetwork {
   }
 
   /// Makes stateful layers forget earlier runs.
-  void reset() { std::fill_n(memory().arena, frozen.state_bytes, std::byte{0}); }
+  void reset() {
+    std::fill_n(memory().arena, frozen.state_bytes, std::byte{0});
+    Compiled::reset_variables(memory());
+    fault_ = {};
+  }
+
+  /// The first thing to go wrong since the last reset, such as an index that was out of range. Without a fault it
+  /// converts to false.
+  [[nodiscard]] const ops::Fault& fault() const { return fault_; }
 
   /// The same network as a graph, which `prepare` can run on any back end.
   static constexpr Graph graph()
@@ -139,7 +147,7 @@ class BasicNetwork {
   }
 
  private:
-  TYNE_INLINE Memory memory() { return {bytes_.data() + arena_bytes, bytes_.data()}; }
+  TYNE_INLINE Memory memory() { return {bytes_.data() + arena_bytes, bytes_.data(), nullptr, &fault_}; }
 
   template <std::size_t Operand>
   TYNE_INLINE void* address() {
@@ -179,6 +187,7 @@ class BasicNetwork {
   }
 
   alignas(kernels::alignment) std::array<std::byte, arena_bytes + prepared_bytes> bytes_{};
+  ops::Fault fault_;
 };
 
 /// On the best instruction set that the compiler's flags allow.

@@ -34,7 +34,8 @@ struct Verdict {
     all = {operand_info<Operands>...};
     std::fill(all.begin() + inputs, all.end(), info_of<E>({}));
     for (std::size_t input = 0; input < inputs; ++input) {
-      if (const Status status = check_quantization(all[input]); !status) return fail(Op.name, ": ", status.error());
+      if (const Status status = check_quantization(all[input]); !status)
+        return fail(ops::name_of(Op), ": ", status.error());
     }
     return ops::infer(Op, {all.data(), inputs}, {all.data() + inputs, outputs});
   }

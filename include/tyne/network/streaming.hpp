@@ -12,6 +12,12 @@ constexpr auto lstm(const FixedTensor auto&... weights_and_bias) { return layer<
 /// As `lstm`, with the three gates r, z, n, and optionally an input bias and then a recurrent bias.
 constexpr auto gru(const FixedTensor auto&... weights_and_biases) { return layer<ops::Gru{}>(weights_and_biases...); }
 
+/// Puts the frames that came before in front of an input [batch, time, channels].
+template <ops::DelayLine Op>
+constexpr auto delay_line(const Symbolic auto& x) {
+  return record<Op>(x);
+}
+
 struct CausalConv1d {
   int dilation = 1;
   Activation activation{};

@@ -52,6 +52,8 @@ struct Binary {
 
   Activation activation{};
 
+  void describe(auto&& field) const { field("activation", activation); }
+
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     TYNE_TRY(check_arithmetic(inputs[0], inputs[1]));
     TYNE_TRY(check_arithmetic(inputs[0], outputs[0]));

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -21,7 +22,7 @@ using Outputs = std::span<TensorInfo>;
 struct Arity {
   std::size_t least_inputs = 1;
   std::size_t most_inputs = least_inputs;
-  std::size_t outputs = 1;
+  std::size_t outputs = 1;  ///< zero for any number
 };
 
 /// One use of an operator, after `infer` has accepted it.
@@ -36,11 +37,31 @@ struct Site {
   [[nodiscard]] constexpr bool is_float() const { return input().type == DataType::float32; }
 };
 
+/// What went wrong in a run, such as an index that is out of range.
+struct Fault {
+  std::string_view problem{};  ///< static text; empty when all went well
+  std::optional<std::int64_t> value{};
+
+  constexpr explicit operator bool() const { return !problem.empty(); }
+};
+
+constexpr void append_text(Text& text, const Fault& fault) {
+  append(text, fault.problem);
+  if (fault.value) append(text, ": ", *fault.value);
+}
+
 /// A site with its memory.
 struct Call : Site {
   void* const* data;  ///< the inputs', then the outputs'
   std::byte* scratch;
   std::byte* state = nullptr;  ///< kept between runs; all zeros after a reset
+  Fault* fault = nullptr;      ///< without one, a fault stops the program
+
+  /// The first fault of a run is kept. The operator still has to fill its outputs, with anything.
+  void report(std::string_view problem, std::optional<std::int64_t> value = {}) const {
+    expects(fault != nullptr);
+    if (!*fault) *fault = {problem, value};
+  }
 
   template <class T>
   [[nodiscard]] const T* in(std::size_t index = 0) const {
@@ -59,7 +80,7 @@ struct Call : Site {
 
 /// What does an operator's work: the general mechanism that it lowers to, or else itself.
 template <class Op>
-constexpr auto worker(const Op& op, const Site& site) {
+TYNE_INLINE constexpr auto worker(const Op& op, const Site& site) {
   if constexpr (requires { op.lower(site); }) {
     return op.lower(site);
   } else {
@@ -67,10 +88,37 @@ constexpr auto worker(const Op& op, const Site& site) {
   }
 }
 
-/// An operator is a struct of attributes with a shape rule. Its worker has a reference loop.
+/// Related operators share one struct, with a `kind` and a function `name()`. Any other has a static `name`.
 template <class Op>
-concept Operation = requires(const Op op, Inputs inputs, Outputs outputs, const Call& call) {
-  { Op::name } -> std::convertible_to<std::string_view>;
+concept Family = requires(const Op op) {
+  op.kind;
+  { op.name() } -> std::convertible_to<std::string_view>;
+};
+
+template <class Op>
+concept Named = Family<Op> || std::convertible_to<decltype(Op::name), std::string_view>;
+
+/// It is also the name of the operator's layer function.
+template <Named Op>
+constexpr std::string_view name_of(const Op& op) {
+  if constexpr (Family<Op>) {
+    return op.name();
+  } else {
+    return Op::name;
+  }
+}
+
+/// For a layer function, which takes a family's other attributes from its user.
+template <Family Op>
+constexpr Op with_kind(Op op, decltype(Op::kind) kind) {
+  op.kind = kind;
+  return op;
+}
+
+/// An operator is a struct of attributes with a shape rule. Its worker has a reference loop.
+/// If it has attributes, `describe(field)` calls `field(name, value)` for each but the kind, in order.
+template <class Op>
+concept Operation = Named<Op> && requires(const Op op, Inputs inputs, Outputs outputs, const Call& call) {
   { Op::arity } -> std::convertible_to<Arity>;
   { op.infer(inputs, outputs) } -> std::same_as<Status>;
   worker(op, call).reference(call);
@@ -98,12 +146,16 @@ concept NeedsMemory = requires(const Op op, const Site& site) {
 template <class Op>
 concept Stateful = Op::stateful;
 
+/// An operator whose layer function takes the weights and returns a function of the input.
+template <class Op>
+concept HasWeights = Op::has_weights;
+
 /// Checks a use of an operator and gives the outputs their shapes.
 template <Operation Op>
 constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
   const auto unnamed = [&]() -> Status {
-    if (inputs.size() < Op::arity.least_inputs || inputs.size() > Op::arity.most_inputs ||
-        outputs.size() != Op::arity.outputs) {
+    if (inputs.size() < Op::arity.least_inputs || inputs.size() > Op::arity.most_inputs || outputs.empty() ||
+        (Op::arity.outputs > 0 && outputs.size() != Op::arity.outputs)) {
       return fail("cannot have ", inputs.size(), " inputs and ", outputs.size(), " outputs");
     }
     TYNE_TRY(op.infer(inputs, outputs));
@@ -114,7 +166,7 @@ constexpr Status infer(const Op& op, Inputs inputs, Outputs outputs) {
     return {};
   };
   const Status status = unnamed();
-  if (!status) return fail(Op::name, ": ", status.error());
+  if (!status) return fail(name_of(op), ": ", status.error());
   return {};
 }
 
@@ -143,6 +195,11 @@ constexpr int from_start(int axis, const Shape& shape) { return axis < 0 ? axis 
 constexpr Status check_axis(int axis, const Shape& shape) {
   if (axis < -shape.rank || axis >= shape.rank) return fail(shape, " has no axis ", axis);
   return {};
+}
+
+constexpr Status check_movable(const TensorInfo& input, const TensorInfo& output) {
+  if (input.quantization.per_axis()) return fail("cannot move ", input, ", whose scales belong to an axis");
+  return check_same_type(input, output);
 }
 
 /// The types that arithmetic is defined for: float32, and int8 and uint8 with one scale.

@@ -12,11 +12,19 @@ namespace tyne::ops {
 struct Conv2d {
   static constexpr std::string_view name = "conv2d";
   static constexpr Arity arity = WeightedSum::arity;
+  static constexpr bool has_weights = true;
 
   Size2d stride{};
   Size2d dilation{};
   Padding padding{};
   Activation activation{};
+
+  void describe(auto&& field) const {
+    field("stride", stride);
+    field("dilation", dilation);
+    field("padding", padding);
+    field("activation", activation);
+  }
 
   [[nodiscard]] constexpr Sliding sliding(const Shape& weights) const {
     return {{weights[1], weights[2]}, stride, dilation, padding};
@@ -51,11 +59,19 @@ struct Conv2d {
 struct DepthwiseConv2d {
   static constexpr std::string_view name = "depthwise_conv2d";
   static constexpr Arity arity = WeightedSum::arity;
+  static constexpr bool has_weights = true;
 
   Size2d stride{};
   Size2d dilation{};
   Padding padding{};
   Activation activation{};
+
+  void describe(auto&& field) const {
+    field("stride", stride);
+    field("dilation", dilation);
+    field("padding", padding);
+    field("activation", activation);
+  }
 
   [[nodiscard]] constexpr Sliding sliding(const Shape& weights) const {
     return {{weights[1], weights[2]}, stride, dilation, padding};
@@ -87,11 +103,17 @@ struct DepthwiseConv2d {
 
 /// Weights [outputs, inputs]. The input is taken as rows of `inputs` values.
 struct FullyConnected {
-  static constexpr std::string_view name = "fully_connected";
+  static constexpr std::string_view name = "dense";
   static constexpr Arity arity = WeightedSum::arity;
+  static constexpr bool has_weights = true;
 
   bool keep_dims = true;  ///< only the last axis changes; otherwise the output is [rows, outputs]
   Activation activation{};
+
+  void describe(auto&& field) const {
+    field("keep_dims", keep_dims);
+    field("activation", activation);
+  }
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     const Shape& input = inputs[0].shape;

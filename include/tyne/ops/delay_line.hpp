@@ -19,6 +19,8 @@ struct DelayLine {
 
   int frames = 0;
 
+  void describe(auto&& field) const { field("frames", frames); }
+
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     TYNE_TRY(check_rank("input", inputs[0], 3));
     TYNE_TRY(check_arithmetic(inputs[0], outputs[0]));

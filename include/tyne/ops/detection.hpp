@@ -35,6 +35,20 @@ struct DetectionPostProcess {
   float height_scale = 5;
   float width_scale = 5;
 
+  void describe(auto&& field) const {
+    field("classes", classes);
+    field("max_detections", max_detections);
+    field("classes_per_detection", classes_per_detection);
+    field("per_class", per_class);
+    field("detections_per_class", detections_per_class);
+    field("score_threshold", score_threshold);
+    field("overlap_threshold", overlap_threshold);
+    field("y_scale", y_scale);
+    field("x_scale", x_scale);
+    field("height_scale", height_scale);
+    field("width_scale", width_scale);
+  }
+
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     for (const TensorInfo& input : inputs) TYNE_TRY(check_arithmetic(input));
     if (std::min({classes, max_detections, classes_per_detection, per_class ? detections_per_class : 1}) < 1) {

@@ -1,4 +1,4 @@
-// Operators that move values of any type: reshape, transpose, pad and concatenate.
+// Operators whose output is a strided view of their input, made dense.
 #pragma once
 
 #include <algorithm>
@@ -6,19 +6,48 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <limits>
-#include <span>
 #include <string_view>
 
-#include "tyne/ops/activation.hpp"
 #include "tyne/ops/call.hpp"
+#include "tyne/ops/sliding.hpp"
 
 namespace tyne::ops {
 
-constexpr Status check_movable(const TensorInfo& input, const TensorInfo& output) {
-  if (input.quantization.per_axis()) return fail("cannot move ", input, ", whose scales belong to an axis");
-  return check_same_type(input, output);
-}
+/// Reads the input through nested loops, and writes the output in order.
+class StridedView {
+ public:
+  static constexpr int most_loops = max_rank + 1;
+
+  /// Offsets and strides count elements.
+  constexpr explicit StridedView(const Site& site, std::ptrdiff_t start = 0)
+      : bytes_(static_cast<std::ptrdiff_t>(size_of(site.input().type))),
+        start_(start * bytes_),
+        output_stride_(site.output().size() * bytes_) {}
+
+  /// Adds a loop inside the others.
+  constexpr void loop(std::ptrdiff_t extent, std::ptrdiff_t stride) {
+    output_stride_ /= extent;
+    loops_.push(extent, {stride * bytes_, output_stride_});
+  }
+
+  TYNE_WHEN_USED
+  void reference(const Call& call) const {
+    loops_.for_each([&](const auto& at) {
+      std::memcpy(call.out<std::byte>() + at[1], call.in<std::byte>() + (start_ + at[0]), bytes_);
+    });
+  }
+
+  TYNE_WHEN_USED
+  [[nodiscard]] constexpr kernels::Kernel kernel(const Site& /*site*/, const simd::Traits& /*target*/) const {
+    return kernels::StridedCopy::of(loops_, {start_, 0}, bytes_);
+  }
+
+ private:
+  kernels::LoopNest<2> loops_;
+  std::ptrdiff_t bytes_;
+  std::ptrdiff_t start_;
+  std::ptrdiff_t output_stride_;
+};
 
 /// The planner gives the output the input's memory, so nothing runs.
 struct Reshape {
@@ -26,6 +55,8 @@ struct Reshape {
   static constexpr Arity arity{};
 
   Shape shape{};  ///< one extent may be -1, for whatever is left
+
+  void describe(auto&& field) const { field("shape", shape); }
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     TYNE_TRY(check_movable(inputs[0], outputs[0]));
@@ -53,6 +84,8 @@ struct Transpose {
 
   Axes permutation{};  ///< the input's axis for each of the output's
 
+  void describe(auto&& field) const { field("permutation", permutation); }
+
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     const Shape& input = inputs[0].shape;
     TYNE_TRY(check_movable(inputs[0], outputs[0]));
@@ -69,137 +102,165 @@ struct Transpose {
     return {};
   }
 
-  TYNE_WHEN_USED
-  void reference(const Call& call) const {
-    const std::size_t bytes = size_of(call.input().type);
-    loops(call).for_each(
-        [&](const auto& at) { std::memcpy(call.out<std::byte>() + at[1], call.in<std::byte>() + at[0], bytes); });
-  }
-
-  TYNE_WHEN_USED
-  [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
-    return kernels::Permute::of(loops(site), static_cast<std::ptrdiff_t>(size_of(site.input().type)));
-  }
-
- private:
-  [[nodiscard]] constexpr kernels::LoopNest<2> loops(const Site& site) const {
+  [[nodiscard]] constexpr StridedView lower(const Site& site) const {
     const Shape& input = site.input().shape;
-    const Shape& output = site.output().shape;
-    const auto bytes = static_cast<std::ptrdiff_t>(size_of(site.input().type));
-    kernels::LoopNest<2> nest;
-    for (int axis = 0; axis < output.rank; ++axis) {
-      nest.push(output[axis],
-                {bytes * input.stride(from_start(permutation[axis], input)), bytes * output.stride(axis)});
-    }
-    return nest;
+    StridedView view(site);
+    for (const int axis : permutation) view.loop(input[from_start(axis, input)], input.stride(from_start(axis, input)));
+    return view;
   }
 };
 
-/// Pads with a second input of one value, or else with zero.
-struct Pad {
-  static constexpr std::string_view name = "pad";
-  static constexpr Arity arity{1, 2};
+/// Along each axis, takes `size` elements from index `begin` on, `step` apart. A negative step goes backwards.
+struct Slice {
+  static constexpr std::string_view name = "strided_slice";
+  static constexpr Arity arity{};
 
-  std::array<int, max_rank> before{};
-  std::array<int, max_rank> after{};
+  Shape begin{};  ///< none for zeros
+  Shape size{};
+  Shape step{};  ///< none for ones
 
-  constexpr Status infer(Inputs inputs, Outputs outputs) const {
-    for (const TensorInfo& input : inputs) TYNE_TRY(check_movable(input, outputs[0]));
-    if (inputs.size() > 1 && inputs[1].size() != 1) return fail("the value must be one number, but is ", inputs[1]);
-    Shape& output = outputs[0].shape = inputs[0].shape;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (before[axis] == 0 && after[axis] == 0) continue;
-      TYNE_TRY(check_axis(axis, output));
-      if (before[axis] < 0 || after[axis] < 0) return fail("the padding must not be negative");
-      const Result<int> extent = checked_extent(std::int64_t{before[axis]} + output[axis] + after[axis]);
-      TYNE_TRY(extent);
-      output[axis] = *extent;
-    }
-    return {};
+  void describe(auto&& field) const {
+    field("begin", begin);
+    field("size", size);
+    field("step", step);
   }
 
-  TYNE_WHEN_USED
-  void reference(const Call& call) const {
-    const Shape& input = call.input().shape;
-    const Shape& output = call.output().shape;
-    kernels::LoopNest<2> loops;
-    std::ptrdiff_t corner = 0;
+  /// `count` elements of one axis, and all of the others.
+  static constexpr Slice along(const Shape& input, int axis, int first, int count) {
+    Slice slice{.size = input};
+    slice.begin.rank = input.rank;
+    slice.begin[axis] = first;
+    slice.size[axis] = count;
+    return slice;
+  }
+
+  static constexpr Slice reversing(const Shape& input, const Axes& axes) {
+    Slice slice{.size = input};
     for (int axis = 0; axis < input.rank; ++axis) {
-      loops.push(input[axis], {input.stride(axis), output.stride(axis)});
-      corner += before[axis] * output.stride(axis);
+      const bool reverses =
+          std::any_of(axes.begin(), axes.end(), [&](int given) { return from_start(given, input) == axis; });
+      slice.begin.push_back(reverses ? input[axis] - 1 : 0);
+      slice.step.push_back(reverses ? -1 : 1);
     }
-    with_storage(call.input().type, [&]<class T> {
-      T value{};
-      if constexpr (Code<T>) value = static_cast<T>(call.output().quantization.zero_point);
-      std::fill_n(call.out<T>(), output.size(), call.inputs.size() > 1 ? *call.in<T>(1) : value);
-      const T* const from = call.in<T>();
-      T* const to = call.out<T>() + corner;
-      if (loops.row.strides[1] == 1) {
-        loops.for_each_row([&](const auto& at) { std::copy_n(from + at[0], loops.row.extent, to + at[1]); });
-      } else {
-        loops.for_each([&](const auto& at) { to[at[1]] = from[at[0]]; });
-      }
-    });
+    return slice;
   }
-};
 
-/// An 8-bit input with another scale or zero point than the output is converted on the way.
-struct Concat {
-  static constexpr std::string_view name = "concat";
-  static constexpr Arity arity{1, std::numeric_limits<std::size_t>::max()};
-
-  int axis = -1;
+  [[nodiscard]] constexpr int step_at(int axis) const { return step.rank > 0 && size[axis] > 1 ? step[axis] : 1; }
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
-    TensorInfo& output = outputs[0];
-    TYNE_TRY(check_axis(axis, inputs[0].shape));
-    const int joined = from_start(axis, inputs[0].shape);
-    std::int64_t total = 0;
-    for (const TensorInfo& input : inputs) {
-      TYNE_TRY(check_movable(input, output));
-      if (input.quantization != output.quantization) TYNE_TRY(check_arithmetic(input, output));
-      output.shape = inputs[0].shape;
-      output.shape[joined] = input.shape[joined];
-      if (input.shape != output.shape)
-        return fail("cannot join ", inputs[0].shape, " and ", input.shape, " along axis ", axis);
-      total += input.shape[joined];
+    const Shape& input = inputs[0].shape;
+    TYNE_TRY(check_movable(inputs[0], outputs[0]));
+    bool fits = size.rank == input.rank && (begin.rank == 0 || begin.rank == input.rank) &&
+                (step.rank == 0 || step.rank == input.rank);
+    for (int axis = 0; fits && axis < input.rank; ++axis) {
+      const std::int64_t last = begin[axis] + (std::int64_t{size[axis]} - 1) * step_at(axis);
+      fits = size[axis] > 0 && std::min<std::int64_t>(begin[axis], last) >= 0 &&
+             std::max<std::int64_t>(begin[axis], last) < input[axis];
     }
-    const Result<int> extent = checked_extent(total);
-    TYNE_TRY(extent);
-    output.shape[joined] = *extent;
+    if (!fits) return fail("cannot take ", size, " from ", begin, " on, out of ", input);
+    outputs[0].shape = size;
     return {};
   }
 
-  TYNE_WHEN_USED
-  void reference(const Call& call) const {
-    const TensorInfo& output = call.output();
-    const auto rows = static_cast<std::size_t>(output.shape.product(0, from_start(axis, output.shape)));
-    auto* column = call.out<std::byte>();
-    for (std::size_t index = 0; index < call.inputs.size(); ++index) {
-      const TensorInfo& input = call.inputs[index];
-      const std::size_t length = input.bytes() / rows;
-      const std::size_t pitch = output.bytes() / rows;
-      const bool converts = is_8_bit(input.type) && input.quantization != output.quantization;
-      for (std::size_t row = 0; row < rows; ++row) {
-        std::memcpy(column + row * pitch, call.in<std::byte>(index) + row * length, length);
-        if (converts) convert(column + row * pitch, length, input, output);
-      }
-      column += length;
+  [[nodiscard]] constexpr StridedView lower(const Site& site) const {
+    const Shape& input = site.input().shape;
+    std::ptrdiff_t start = 0;
+    for (int axis = 0; axis < input.rank; ++axis) start += begin[axis] * input.stride(axis);
+    StridedView view(site, start);
+    for (int axis = 0; axis < input.rank; ++axis) view.loop(size[axis], step_at(axis) * input.stride(axis));
+    return view;
+  }
+};
+
+/// Repeats the input along each axis.
+struct Tile {
+  static constexpr std::string_view name = "tile";
+  static constexpr Arity arity{};
+
+  Shape repeats{};
+
+  void describe(auto&& field) const { field("repeats", repeats); }
+
+  constexpr Status infer(Inputs inputs, Outputs outputs) const {
+    const Shape& input = inputs[0].shape;
+    TYNE_TRY(check_movable(inputs[0], outputs[0]));
+    if (repeats.rank != input.rank) return fail("cannot repeat ", input, " by ", repeats);
+    int loops = 0;
+    outputs[0].shape = input;
+    for (int axis = 0; axis < input.rank; ++axis) {
+      if (repeats[axis] < 1) return fail("cannot repeat ", input, " by ", repeats);
+      const Result<int> extent = checked_extent(std::int64_t{repeats[axis]} * input[axis]);
+      TYNE_TRY(extent);
+      outputs[0].shape[axis] = *extent;
+      loops += (repeats[axis] > 1 ? 1 : 0) + (input[axis] > 1 ? 1 : 0);
     }
+    if (loops > StridedView::most_loops) return fail("cannot repeat so many axes of ", input, " at once");
+    return {};
+  }
+
+  [[nodiscard]] constexpr StridedView lower(const Site& site) const {
+    const Shape& input = site.input().shape;
+    StridedView view(site);
+    for (int axis = 0; axis < input.rank; ++axis) {
+      view.loop(repeats[axis], 0);
+      view.loop(input[axis], input.stride(axis));
+    }
+    return view;
+  }
+};
+
+/// Moves blocks of pixels of an NHWC image into its channels or its batch, or back.
+struct Shuffle {
+  enum class Kind : std::uint8_t { space_to_depth, depth_to_space, space_to_batch, batch_to_space };
+  static constexpr Arity arity{};
+
+  Size2d block{};
+  Kind kind = Kind::space_to_depth;
+
+  [[nodiscard]] constexpr std::string_view name() const {
+    return std::array{"space_to_depth", "depth_to_space", "space_to_batch", "batch_to_space"}[static_cast<int>(kind)];
+  }
+  void describe(auto&& field) const { field("block", block); }
+
+  constexpr Status infer(Inputs inputs, Outputs outputs) const {
+    TYNE_TRY(check_rank("input", inputs[0], 4));
+    TYNE_TRY(check_movable(inputs[0], outputs[0]));
+    Shape shape = inputs[0].shape;
+    int& other = shape[kind == Kind::space_to_depth || kind == Kind::depth_to_space ? 3 : 0];
+    const auto move = [&](int& space, int factor) {
+      int& from = leaves_space() ? space : other;
+      if (factor < 1 || from % factor != 0) return false;
+      from /= factor;
+      (leaves_space() ? other : space) *= factor;
+      return true;
+    };
+    if (!move(shape[1], block.height) || !move(shape[2], block.width)) {
+      return fail("blocks of ", block.height, "x", block.width, " do not divide ", inputs[0].shape);
+    }
+    outputs[0].shape = shape;
+    return {};
+  }
+
+  [[nodiscard]] constexpr StridedView lower(const Site& site) const {
+    enum Axis : std::uint8_t { batch, y, block_y, x, block_x, channel };
+    using Order = std::array<Axis, 6>;
+    const Shape& image = leaves_space() ? site.input().shape : site.output().shape;
+    const Shape extents{image[0], image[1] / block.height, block.height, image[2] / block.width, block.width, image[3]};
+    const Order in_space{batch, y, block_y, x, block_x, channel};
+    const Order shuffled = kind == Kind::space_to_depth || kind == Kind::depth_to_space
+                               ? Order{batch, y, x, block_y, block_x, channel}
+                               : Order{block_y, block_x, batch, y, x, channel};
+    std::array<std::ptrdiff_t, 6> strides{};
+    std::ptrdiff_t stride = site.input().size();
+    for (const Axis axis : leaves_space() ? in_space : shuffled) strides[axis] = stride /= extents[axis];
+    StridedView view(site);
+    for (const Axis axis : leaves_space() ? shuffled : in_space) view.loop(extents[axis], strides[axis]);
+    return view;
   }
 
  private:
-  /// In float, step for step as TensorFlow Lite does it.
-  TYNE_WHEN_USED
-  static void convert(void* codes, std::size_t count, const TensorInfo& from, const TensorInfo& to) {
-    const float scale = from.quantization.scale * (1 / to.quantization.scale);
-    const float offset = unfused(static_cast<float>(-from.quantization.zero_point) * scale);
-    const Encoder encode(to, activation::none);
-    with_8_bit(to.type, [&]<class T> {
-      for (T& code : std::span(static_cast<T*>(codes), count)) {
-        code = static_cast<T>(encode(round_to_steps(unfused(static_cast<float>(code) * scale) + offset)));
-      }
-    });
+  [[nodiscard]] constexpr bool leaves_space() const {
+    return kind == Kind::space_to_depth || kind == Kind::space_to_batch;
   }
 };
 

@@ -5,34 +5,38 @@
 #include <string_view>
 #include <variant>
 
-#include "tyne/ops/arithmetic.hpp"
 #include "tyne/ops/call.hpp"
-#include "tyne/ops/conversion.hpp"
-#include "tyne/ops/convolution.hpp"
+#include "tyne/ops/concat.hpp"
 #include "tyne/ops/custom.hpp"
-#include "tyne/ops/delay_line.hpp"
-#include "tyne/ops/detection.hpp"
+#include "tyne/ops/families/elementwise.hpp"
+#include "tyne/ops/families/recurrent.hpp"
+#include "tyne/ops/families/statistics.hpp"
+#include "tyne/ops/families/weighted.hpp"
+#include "tyne/ops/indexing.hpp"
 #include "tyne/ops/movement.hpp"
-#include "tyne/ops/pooling.hpp"
-#include "tyne/ops/recurrent.hpp"
-#include "tyne/ops/reduction.hpp"
-#include "tyne/ops/softmax.hpp"
-#include "tyne/ops/unary.hpp"
+#include "tyne/ops/padding.hpp"
+#include "tyne/ops/remap.hpp"
 
 namespace tyne::ops {
 
-using Operator = std::variant<Add, AveragePool2d, Concat, Conv2d, Custom, DelayLine, DepthwiseConv2d, Dequantize,
-                              DetectionPostProcess, FullyConnected, Gru, LeakyRelu, Logistic, Lstm, MaxPool2d, Mean,
-                              Mul, Pad, PRelu, Quantize, Relu, Reshape, Softmax, Transpose>;
+using Operator = VariantOf<TypeList<Reshape, Transpose, Slice, Tile, Shuffle, Pad, MirrorPad, ResizeNearest, Concat,
+                                    Gather, GatherNd, ScatterNd, DynamicSlice, UpdateSlice, Custom, External>,
+                           WeightedOperators, ElementwiseOperators, StatisticsOperators, RecurrentOperators>;
 
 TYNE_WHEN_USED
 constexpr std::string_view name_of(const Operator& op) {
-  return std::visit([]<Operation Op>(const Op&) { return Op::name; }, op);
+  return std::visit([](const Operation auto& chosen) { return name_of(chosen); }, op);
 }
 
 TYNE_WHEN_USED
 constexpr bool is_stateful(const Operator& op) {
   return std::visit([]<Operation Op>(const Op&) { return Stateful<Op>; }, op);
+}
+
+/// Calls `field(name, value)` for each attribute.
+template <Operation Op>
+void describe(const Op& op, auto&& field) {
+  if constexpr (requires { op.describe(field); }) op.describe(field);
 }
 
 template <Operation Op>
@@ -55,12 +59,12 @@ constexpr kernels::Needs reference_needs(const Op& op, const Site& site) {
 
 /// For a kernel that needs packed bytes.
 template <Operation Op>
-void pack(const Op& op, const Call& call, const simd::Traits& target, std::byte* packed) {
+TYNE_INLINE void pack(const Op& op, const Call& call, const simd::Traits& target, std::byte* packed) {
   if constexpr (Packing<decltype(worker(op, call))>) worker(op, call).pack(call, target, packed);
 }
 
 template <Operation Op>
-void run_reference(const Op& op, const Call& call) {
+TYNE_INLINE void run_reference(const Op& op, const Call& call) {
   worker(op, call).reference(call);
 }
 

@@ -18,13 +18,20 @@ enum class Pooling : std::uint8_t { average, max };
 
 template <Pooling pooling>
 struct Pool2d {
-  static constexpr std::string_view name = pooling == Pooling::max ? "max_pool2d" : "average_pool2d";
+  static constexpr std::string_view name = pooling == Pooling::max ? "max_pool" : "average_pool";
   static constexpr Arity arity{};
 
   Size2d size{};
   Size2d stride = size;
   Padding padding{};
   Activation activation{};
+
+  void describe(auto&& field) const {
+    field("size", size);
+    field("stride", stride);
+    field("padding", padding);
+    field("activation", activation);
+  }
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     TYNE_TRY(check_rank("input", inputs[0], 4));

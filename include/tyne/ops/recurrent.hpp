@@ -70,6 +70,7 @@ struct Recurrent {
   static constexpr std::string_view name = C::Tuned::name;
   static constexpr Arity arity{3, 3 + C::biases};
   static constexpr bool stateful = true;
+  static constexpr bool has_weights = true;
 
   static constexpr Status infer(Inputs inputs, Outputs outputs) {
     if (outputs[0].type != DataType::float32) return fail(outputs[0].type, " is not supported, only float32");

@@ -20,6 +20,11 @@ struct Mean {
   Axes axes{};
   bool keep_dims = false;  ///< the axes stay, with extent 1
 
+  void describe(auto&& field) const {
+    field("axes", axes);
+    field("keep_dims", keep_dims);
+  }
+
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     const Shape& input = inputs[0].shape;
     TYNE_TRY(check_arithmetic(inputs[0], outputs[0]));

@@ -21,6 +21,8 @@ struct Softmax {
 
   float beta = 1;  ///< multiplies the input
 
+  void describe(auto&& field) const { field("beta", beta); }
+
   /// The only quantisation that an 8-bit result has.
   static constexpr Quantization output_quantization(DataType type) { return {1.0F / 256, code_range(type).low}; }
 

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "tyne/ops/activation.hpp"
@@ -35,6 +36,11 @@ struct Unary {
   static constexpr Arity arity{};
 
   Function function{};
+
+  void describe(auto&& field) const {
+    if constexpr (requires { function.clamp; }) field("", function.clamp);
+    if constexpr (requires { function.slope; }) field("", function.slope);
+  }
 
   static constexpr Status infer(Inputs inputs, Outputs outputs) {
     outputs[0].shape = inputs[0].shape;
@@ -121,5 +127,9 @@ struct Logistic {
 using Relu = Unary<function::Relu>;
 using LeakyRelu = Unary<function::LeakyRelu>;
 using Logistic = Unary<function::Logistic>;
+
+/// The bounds, if the operator is a mere clamp.
+constexpr std::optional<Activation> as_clamp(const Relu& op) { return op.function.clamp; }
+constexpr std::optional<Activation> as_clamp(const Operation auto& /*op*/) { return std::nullopt; }
 
 }  // namespace tyne::ops

@@ -9,40 +9,15 @@
 #include <span>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
-#include "tyne/graph/schedule.hpp"
-#include "tyne/kernels/table.hpp"
 #include "tyne/runtime/aligned_buffer.hpp"
 #include "tyne/runtime/ports.hpp"
+#include "tyne/runtime/program.hpp"
 
 namespace tyne {
 
-namespace detail {
-
-/// What the instances of a model share. It does not change once it is prepared.
-struct Program {
-  using Reference = void (*)(const ops::Operator&, const ops::Call&);
-
-  Schedule schedule;
-  std::vector<std::string_view> input_names;
-  std::vector<std::string_view> output_names;
-  const kernels::Table* target = nullptr;  ///< null on the reference back end
-  Reference run_reference = nullptr;       ///< so that only `prepare` compiles the reference loops
-  AlignedBuffer prepared;
-  std::vector<std::shared_ptr<const void>> keep_alive;
-
-  [[nodiscard]] std::vector<void*> addresses(Memory memory) const {
-    std::vector<void*> result(schedule.places.size());
-    std::ranges::transform(schedule.places, result.begin(), [&](const Place& place) { return place.in(memory); });
-    return result;
-  }
-};
-
-}  // namespace detail
-
-/// Running allocates nothing. One thread at a time may use a Model; `clone` gives others their own.
+/// A run that succeeds allocates nothing. One thread at a time may use a Model; `clone` gives others their own.
 class Model {
  public:
   /// `prepare` and `load` call this.
@@ -87,20 +62,18 @@ class Model {
     return set_input(key, AnyView({data_type_of<T>, fits ? port->info().shape : flat}, values.data()));
   }
 
-  /// Runs on the inputs as they were last set.
-  std::span<const Port> run() {
-    const Schedule& schedule = program_->schedule;
-    const Memory memory{program_->prepared.data(), arena_.data()};
-    for (const Step& step : schedule.steps) {
-      if (step.role != Step::Role::runs) continue;
-      void* const* const data = &addresses_[step.first_operand];
-      if (kernels::is_tuned(step.kernel)) {
-        program_->target->functions[step.kernel.index()](step.kernel, step.set_up(data, memory));
-      } else {
-        program_->run_reference(step.op, step.call(schedule.infos.data(), data, memory));
-      }
-    }
-    return outputs_;
+  /// Runs on the inputs as they were last set. After an error, such as an index that is out of range, the outputs
+  /// mean nothing, and nor does the state until a reset.
+  Result<std::span<const Port>> run() {
+    return run_watched([](const Step& /*step*/) {});
+  }
+
+  /// As `run`, calling `after` as each step ends.
+  Result<std::span<const Port>> run_watched(std::invocable<const Step&> auto&& after) {
+    detail::RunRecord record{{}, program_->loop_iterations};
+    const Step* const failed = program_->run(Step::Role::runs, memory(&record), addresses_.data(), after);
+    if (failed != nullptr) return detail::explain(*failed, record);
+    return outputs();
   }
 
   /// Sets every input, in order, and runs.
@@ -115,8 +88,12 @@ class Model {
     return run();
   }
 
-  /// Makes stateful layers forget earlier runs.
-  void reset() { std::ranges::fill(arena_.bytes().first(program_->schedule.state_bytes), std::byte{0}); }
+  /// Makes stateful layers and variables forget earlier runs.
+  void reset() {
+    std::ranges::fill(arena_.bytes().first(program_->schedule.state_bytes), std::byte{0});
+    ops::Fault none;
+    program_->run(Step::Role::resets, memory(&none), addresses_.data());
+  }
 
   /// The steps, with the kernel that each runs on.
   [[nodiscard]] const Schedule& schedule() const { return program_->schedule; }
@@ -128,18 +105,20 @@ class Model {
 
  private:
   Model(std::shared_ptr<const detail::Program> program, AlignedBuffer arena)
-      : program_(std::move(program)),
-        arena_(std::move(arena)),
-        addresses_(program_->addresses({program_->prepared.data(), arena_.data()})) {
+      : program_(std::move(program)), arena_(std::move(arena)), addresses_(program_->schedule.places.size()) {
+    program_->locate(memory(nullptr), addresses_.data());
     std::ranges::fill(arena_.bytes(), std::byte{0});
+    reset();
     std::size_t operand = 0;
-    const auto next_port = [&](std::string_view name) {
+    const auto next_port = [&](PortName name) {
       const std::size_t index = operand++;
       return Port(name, {program_->schedule.infos[index], addresses_[index]});
     };
-    for (const std::string_view name : program_->input_names) inputs_.push_back(next_port(name));
-    for (const std::string_view name : program_->output_names) outputs_.push_back(next_port(name));
+    for (const PortName name : program_->input_names) inputs_.push_back(next_port(name));
+    for (const PortName name : program_->output_names) outputs_.push_back(next_port(name));
   }
+
+  Memory memory(ops::Fault* fault) { return {program_->prepared.data(), arena_.data(), nullptr, fault}; }
 
   static Result<Port> find(std::span<const Port> ports, PortKey key, std::string_view role) {
     const Result<std::size_t> index = key.find(ports, role);

@@ -12,6 +12,11 @@
 
 namespace tyne {
 
+/// A file may store true as any byte but zero; a bool may not.
+inline void normalise_bools(std::span<std::byte> bytes) {
+  for (std::byte& value : bytes) value = value != std::byte{0} ? std::byte{1} : std::byte{0};
+}
+
 /// A read-only view. Any typed tensor converts to one.
 class AnyView {
  public:

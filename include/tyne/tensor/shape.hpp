@@ -3,13 +3,21 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
+#include <limits>
 
 #include "tyne/tensor/result.hpp"
 
+// Every shape has room for this many extents. To change it, define it for the whole program.
+#ifndef TYNE_MAX_RANK
+#define TYNE_MAX_RANK 8
+#endif
+
 namespace tyne {
 
-inline constexpr int max_rank = 6;
+inline constexpr int max_rank = TYNE_MAX_RANK;
+static_assert(max_rank >= 6 && max_rank <= 30);
 
 struct Shape {
   // Public, so that a shape can be a template argument. Extents past the rank are zero.
@@ -51,6 +59,26 @@ struct Shape {
     return result;
   }
 };
+
+/// Whether it is a shape without elements. No tensor in a graph's nodes has one.
+constexpr bool is_empty(const Shape& shape) {
+  std::int64_t others = 1;
+  bool has_zero = false;
+  for (const int extent : shape) {
+    has_zero = has_zero || extent == 0;
+    if (extent != 0) others *= extent;
+    if (others < 0 || others > std::numeric_limits<int>::max()) return false;
+  }
+  return has_zero;
+}
+
+constexpr Shape without_axis(const Shape& shape, int axis) {
+  Shape result;
+  for (int other = 0; other < shape.rank; ++other) {
+    if (other != axis) result.push_back(shape[other]);
+  }
+  return result;
+}
 
 constexpr void append_text(Text& text, const Shape& shape) {
   text += '[';

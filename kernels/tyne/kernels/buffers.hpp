@@ -65,6 +65,8 @@ struct Needs {
   std::size_t state_bytes = 0;
   /// The output may overlap a first input that starts this many bytes after it, or more.
   std::optional<std::size_t> lead{};
+  /// Packed data stands in for every input but the first, unless the kernel says that it reads them as it runs.
+  bool reads_all_inputs = false;
 };
 
 /// Loads a whole vector, or what is left of it before `end`.

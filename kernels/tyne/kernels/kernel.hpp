@@ -8,44 +8,25 @@
 #include <string_view>
 #include <variant>
 
-#include "tyne/kernels/binary.hpp"
 #include "tyne/kernels/buffers.hpp"
-#include "tyne/kernels/convolution.hpp"
-#include "tyne/kernels/permute.hpp"
-#include "tyne/kernels/pool.hpp"
-#include "tyne/kernels/recurrent.hpp"
-#include "tyne/kernels/softmax.hpp"
-#include "tyne/kernels/unary.hpp"
+#include "tyne/kernels/copy.hpp"
+#include "tyne/kernels/families/elementwise.hpp"
+#include "tyne/kernels/families/recurrent.hpp"
+#include "tyne/kernels/families/statistics.hpp"
+#include "tyne/kernels/families/weighted.hpp"
 
 namespace tyne::kernels {
 
 /// Compiled headers hold packed data, so this goes up with any change to its layout.
-inline constexpr std::uint32_t packed_format = 1;
+inline constexpr std::uint32_t packed_format = 2;
 
 /// No kernel: the operator's reference loop runs.
 struct None {
   static constexpr std::string_view name{};
 };
 
-using Kernel = std::variant<None,                                                        //
-                            Convolution<float, Access::dense>,                           //
-                            Convolution<float, Access::depthwise>,                       //
-                            Convolution<std::uint8_t, Access::dense>,                    //
-                            Convolution<std::uint8_t, Access::depthwise>,                //
-                            Pool<Maximum<float>>,                                        //
-                            Pool<Maximum<std::uint8_t>>,                                 //
-                            Pool<FloatAverage>,                                          //
-                            Pool<CodeAverage>,                                           //
-                            Pool<RescaledSum>,                                           //
-                            Binary<FloatArithmetic<Arithmetic::add>>,                    //
-                            Binary<FloatArithmetic<Arithmetic::multiply>>,               //
-                            Binary<FloatArithmetic<Arithmetic::prelu>>,                  //
-                            Binary<CodeArithmetic<Arithmetic::add>>,                     //
-                            Binary<CodeArithmetic<Arithmetic::multiply>>,                //
-                            Binary<CodeArithmetic<Arithmetic::prelu>>,                   //
-                            Recurrent<LstmCell>, Recurrent<GruCell>,                     //
-                            Clamp, Leak, Sigmoid, Lookup, FloatsToCodes, CodesToFloats,  //
-                            FloatSoftmax, CodeSoftmax, Permute>;
+using Kernel = VariantOf<TypeList<None, StridedCopy, PaddedCopy, Join, TableCopy>, WeightedKernels, ElementwiseKernels,
+                         StatisticsKernels, RecurrentKernels>;
 
 constexpr bool is_tuned(const Kernel& kernel) { return kernel.index() != 0; }
 

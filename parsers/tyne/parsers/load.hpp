@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,11 +22,14 @@ class ModelFile {
   /// Takes a copy, so the bytes may have any alignment and any lifetime.
   TYNE_ENGINE_FUNCTION static Result<ModelFile> copy(std::span<const std::byte> bytes);
 
-  [[nodiscard]] std::span<const DeclaredInput> inputs() const { return inputs_; }
-  TYNE_ENGINE_FUNCTION Result<OwningGraph> graph(const Request& request = {}) const;
+  /// The keys of the model's entry points.
+  [[nodiscard]] TYNE_ENGINE_FUNCTION std::vector<std::string_view> signatures() const;
+  TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> inputs(std::string_view signature = {}) const;
+  /// The graphs inside a branch or a loop are prepared here, with `options`.
+  TYNE_ENGINE_FUNCTION Result<OwningGraph> graph(const Request& request = {}, const Options& options = {}) const;
 
   Result<Model> load(const Options& options = {}, const Request& request = {}) const {
-    Result<OwningGraph> source = graph(request);
+    Result<OwningGraph> source = graph(request, options);
     TYNE_TRY(source);
     Result<Model> model = prepare(*std::move(source), options);
     if (!model) return located(model.error());
@@ -37,9 +41,10 @@ class ModelFile {
 
   [[nodiscard]] Error located(const Error& error) const { return fail(origin_, ": ", error); }
 
+  struct Contents;
+
   std::string origin_;
-  std::shared_ptr<const AlignedBuffer> bytes_;
-  std::vector<DeclaredInput> inputs_;
+  std::shared_ptr<const Contents> contents_;
 };
 
 inline Result<Model> load(const std::filesystem::path& path, const Options& options = {}, const Request& request = {}) {

@@ -12,6 +12,11 @@
 
 namespace tyne {
 
+struct ModelFile::Contents {
+  AlignedBuffer bytes;
+  tflite::File file;
+};
+
 // NOLINTBEGIN(misc-definitions-in-headers): inline, or included by one file of tyne::engine
 
 TYNE_ENGINE_FUNCTION Result<ModelFile> ModelFile::open(const std::filesystem::path& path) {
@@ -38,18 +43,26 @@ TYNE_ENGINE_FUNCTION Result<ModelFile> ModelFile::verify(std::string origin, Ali
   }
   const Result<tflite::File> verified = tflite::File::verify(bytes.bytes());
   if (!verified) return file.located(verified.error());
-  Result<std::vector<DeclaredInput>> inputs = tflite::declared_inputs(*verified);
-  if (!inputs) return file.located(inputs.error());
-  file.inputs_ = *std::move(inputs);
-  file.bytes_ = std::make_shared<AlignedBuffer>(std::move(bytes));
+  file.contents_ = std::make_shared<Contents>(Contents{std::move(bytes), *verified});
   return file;
 }
 
-TYNE_ENGINE_FUNCTION Result<OwningGraph> ModelFile::graph(const Request& request) const {
-  const tflite::File file = *tflite::File::verify(bytes_->bytes());
-  Result<OwningGraph> source = tflite::Reader(file, request).read();
+TYNE_ENGINE_FUNCTION std::vector<std::string_view> ModelFile::signatures() const {
+  return tflite::signature_keys(contents_->file);
+}
+
+TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> ModelFile::inputs(std::string_view signature) const {
+  const Result<tflite::Entry> entry = tflite::Entry::find(contents_->file, signature);
+  if (!entry) return located(entry.error());
+  Result<std::vector<DeclaredInput>> inputs = entry->inputs();
+  if (!inputs) return located(inputs.error());
+  return inputs;
+}
+
+TYNE_ENGINE_FUNCTION Result<OwningGraph> ModelFile::graph(const Request& request, const Options& options) const {
+  Result<OwningGraph> source = tflite::read(contents_->file, request, options);
   if (!source) return located(source.error());
-  source->keep_alive.push_back(bytes_);
+  source->keep_alive.push_back(contents_);
   return source;
 }
 

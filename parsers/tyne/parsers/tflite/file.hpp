@@ -1,15 +1,14 @@
-// A verified .tflite file, and its tensors in Tyne's terms.
+// A verified .tflite file.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 // Otherwise FlexBuffers needs one symbol, for parsing text, from the compiled FlatBuffers library.
 #ifndef FLATBUFFERS_LOCALE_INDEPENDENT
@@ -17,14 +16,13 @@
 #endif
 #include <flatbuffers/flexbuffers.h>
 
-#include "tyne/graph/graph.hpp"
 #include "tyne/parsers/tflite/format_generated.h"
+#include "tyne/tensor/data_type.hpp"
+#include "tyne/tensor/shape.hpp"
 
 namespace tyne::tflite {
 
 static_assert(std::endian::native == std::endian::little, "weights are used as the file stores them");
-
-using Owners = std::vector<std::shared_ptr<const void>>;
 
 /// Any vector in the file may be absent, which is the same as empty.
 template <class T>
@@ -32,7 +30,7 @@ std::size_t count_of(const flatbuffers::Vector<T>* list) {
   return list != nullptr ? list->size() : 0;
 }
 
-template <OneOf<std::uint8_t, std::int32_t, float> T>
+template <OneOf<std::uint8_t, std::uint16_t, std::int32_t, float> T>
 std::span<const T> span_of(const flatbuffers::Vector<T>* list) {
   return {list != nullptr ? list->data() : nullptr, count_of(list)};
 }
@@ -48,6 +46,23 @@ inline Result<Shape> to_shape(std::span<const std::int32_t> extents) {
   return shape;
 }
 
+template <class Table>
+const Table& item(const flatbuffers::Vector<flatbuffers::Offset<Table>>* list, std::size_t index) {
+  return *list->Get(static_cast<flatbuffers::uoffset_t>(index));
+}
+
+/// New files put codes above 127 in the wide field; old files have only the small one.
+inline format::Builtin builtin_of(const format::Opcode& opcode) {
+  return std::max(opcode.code(), static_cast<format::Builtin>(opcode.small_code()));
+}
+
+inline std::string name_of(const format::Opcode& opcode) {
+  const format::Builtin builtin = builtin_of(opcode);
+  if (builtin == format::Builtin::CUSTOM) return to_text(text_of(opcode.custom_name()));
+  const std::string_view name = format::EnumNameBuiltin(builtin);
+  return name.empty() ? to_text("builtin ", static_cast<int>(builtin)) : to_text(name);
+}
+
 /// Borrows bytes that are aligned for any element type.
 class File {
  public:
@@ -55,145 +70,79 @@ class File {
     return bytes.size() >= 8 && format::FileBufferHasIdentifier(bytes.data());
   }
 
+  /// Checks the structure, and every index of a tensor or an opcode.
   static Result<File> verify(std::span<const std::byte> bytes) {
-    flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    constexpr int most_depth = 64;
+    // A table takes at least four bytes, so only one that is used many times over can exceed this.
+    const auto most_tables = static_cast<flatbuffers::uoffset_t>(bytes.size());
+    flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), most_depth,
+                                   most_tables);
     if (!format::VerifyFileBuffer(verifier)) return fail("the TensorFlow Lite model is truncated or damaged");
     const File file(bytes);
-    if (file.root_->version() != 3)
-      return fail("TensorFlow Lite format version ", file.root_->version(), " is not supported");
-    if (count_of(file.root_->subgraphs()) == 0) return fail("the model has no graph");
-    TYNE_TRY(file.check_indices());
+    if (file.root().version() != 3)
+      return fail("TensorFlow Lite format version ", file.root().version(), " is not supported");
+    if (file.subgraph_count() == 0) return fail("the model has no graph");
+    std::size_t indices_left = bytes.size();
+    for (std::size_t index = 0; index < file.subgraph_count(); ++index) {
+      TYNE_TRY(file.check_indices(file.subgraph(index), indices_left));
+    }
     return file;
   }
 
-  // `verify` has checked every index that the graph holds.
-  [[nodiscard]] const format::Subgraph& graph() const { return *root_->subgraphs()->Get(0); }
-  [[nodiscard]] std::size_t tensor_count() const { return count_of(graph().tensors()); }
-  [[nodiscard]] const format::Tensor& tensor(std::size_t index) const {
-    return *graph().tensors()->Get(static_cast<flatbuffers::uoffset_t>(index));
-  }
-  [[nodiscard]] std::size_t operation_count() const { return count_of(graph().operations()); }
-  [[nodiscard]] const format::Operation& operation(std::size_t index) const {
-    return *graph().operations()->Get(static_cast<flatbuffers::uoffset_t>(index));
-  }
+  [[nodiscard]] const format::File& root() const { return *format::GetFile(bytes_.data()); }
+  [[nodiscard]] std::size_t subgraph_count() const { return count_of(root().subgraphs()); }
+  [[nodiscard]] const format::Subgraph& subgraph(std::size_t index) const { return item(root().subgraphs(), index); }
   [[nodiscard]] const format::Opcode& opcode(const format::Operation& operation) const {
-    return *root_->opcodes()->Get(operation.opcode());
+    return item(root().opcodes(), operation.opcode());
   }
 
-  /// A tensor's name, type, declared shape and quantisation.
-  Result<Value> describe(std::size_t index, Owners& owners) const {
-    const format::Tensor& source = tensor(index);
-    if (source.is_state()) return fail("state tensors are not supported");
-    if (source.sparsity() != nullptr) return fail("sparse tensors are not supported");
-    const Result<DataType> type = to_type(source.type());
-    TYNE_TRY(type);
-    const Result<Shape> shape = to_shape(span_of(source.shape()));
-    TYNE_TRY(shape);
-    Value value{{*type, *shape}, text_of(source.name())};
-    // A bias's scale follows from the others, and converters get its axis wrong.
-    if (source.quantization() != nullptr && (is_8_bit(*type) || *type == DataType::int16)) {
-      const Result<Quantization> quantization = to_quantization(*source.quantization(), owners);
-      TYNE_TRY(quantization);
-      value.info.quantization = *quantization;
-    }
-    return value;
+  Result<std::span<const std::byte>> buffer(std::uint32_t index) const {
+    if (index >= count_of(root().buffers())) return fail("there is no buffer ", index);
+    const format::Buffer& source = item(root().buffers(), index);
+    return stored(source.bytes(), source.file_offset(), source.file_bytes());
   }
 
-  /// As `describe`, with the data.
-  Result<Value> constant(std::size_t index, Owners& owners) const {
-    Result<Value> value = describe(index, owners);
-    TYNE_TRY(value);
-    const Result<std::span<const std::byte>> data = buffer(tensor(index).buffer());
-    TYNE_TRY(data);
-    if (data->empty()) return fail("it has no data, and no earlier operator computes it");
-    TYNE_TRY(check_size(value->info));
-    if (data->size() < value->info.bytes()) {
-      return fail(value->info, " needs ", value->info.bytes(), " bytes, but has ", data->size());
-    }
-    value->data = data->data();
-    if ((data->data() - bytes_.data()) % size_of(value->info.type) != 0) {
-      const auto aligned = std::make_shared<std::vector<std::byte>>(data->begin(), data->end());
-      owners.push_back(aligned);
-      value->data = aligned->data();
-    }
-    return value;
+  Result<std::span<const std::byte>> custom_attributes(const format::Operation& operation) const {
+    return stored(operation.custom_attributes(), operation.custom_offset(), operation.custom_bytes());
   }
 
  private:
-  explicit File(std::span<const std::byte> bytes) : bytes_(bytes), root_(format::GetFile(bytes.data())) {}
+  explicit File(std::span<const std::byte> bytes) : bytes_(bytes) {}
 
-  Status check_indices() const {
+  Status check_indices(const format::Subgraph& graph, std::size_t& indices_left) const {
     const auto check = [&](const flatbuffers::Vector<std::int32_t>* indices, std::int32_t lowest) -> Status {
+      if (count_of(indices) > indices_left) return fail("the model is damaged: its lists of tensors overlap");
+      indices_left -= count_of(indices);
       for (const std::int32_t index : span_of(indices)) {
-        if (index < lowest || std::cmp_greater_equal(index, tensor_count())) {
-          return fail("the model refers to tensor ", index, ", but has ", tensor_count());
+        if (index < lowest || std::cmp_greater_equal(index, count_of(graph.tensors()))) {
+          return fail("the model refers to tensor ", index, ", but has ", count_of(graph.tensors()));
         }
       }
       return {};
     };
-    TYNE_TRY(check(graph().inputs(), 0));
-    TYNE_TRY(check(graph().outputs(), 0));
-    for (std::size_t index = 0; index < operation_count(); ++index) {
-      if (operation(index).opcode() >= count_of(root_->opcodes()))
-        return fail("operator ", index, " has no valid code");
-      TYNE_TRY(check(operation(index).inputs(), -1));
-      TYNE_TRY(check(operation(index).outputs(), 0));
+    TYNE_TRY(check(graph.inputs(), 0));
+    TYNE_TRY(check(graph.outputs(), 0));
+    for (std::size_t index = 0; index < count_of(graph.operations()); ++index) {
+      const format::Operation& operation = item(graph.operations(), index);
+      if (operation.opcode() >= count_of(root().opcodes())) return fail("operator ", index, " has no valid code");
+      TYNE_TRY(check(operation.inputs(), -1));
+      TYNE_TRY(check(operation.outputs(), 0));
+      TYNE_TRY(check(operation.intermediates(), -1));
     }
     return {};
   }
 
-  Result<std::span<const std::byte>> buffer(std::uint32_t index) const {
-    if (index >= count_of(root_->buffers())) return fail("there is no buffer ", index);
-    const format::Buffer& source = *root_->buffers()->Get(index);
-    if (source.file_offset() <= 1) return std::as_bytes(span_of(source.bytes()));
-    if (source.file_offset() > bytes_.size() || source.file_bytes() > bytes_.size() - source.file_offset()) {
+  /// Bytes are in the FlatBuffer, or else after it.
+  Result<std::span<const std::byte>> stored(const flatbuffers::Vector<std::uint8_t>* inside, std::uint64_t offset,
+                                            std::uint64_t size) const {
+    if (offset <= 1) return std::as_bytes(span_of(inside));
+    if (offset > bytes_.size() || size > bytes_.size() - offset) {
       return fail("its data lies past the end of the file, which is truncated or damaged");
     }
-    return bytes_.subspan(static_cast<std::size_t>(source.file_offset()),
-                          static_cast<std::size_t>(source.file_bytes()));
-  }
-
-  static Result<DataType> to_type(format::Type type) {
-    switch (type) {
-      case format::Type::Float32: return DataType::float32;
-      case format::Type::Float16: return DataType::float16;
-      case format::Type::BFloat16: return DataType::bfloat16;
-      case format::Type::Int8: return DataType::int8;
-      case format::Type::UInt8: return DataType::uint8;
-      case format::Type::Int16: return DataType::int16;
-      case format::Type::Int32: return DataType::int32;
-      case format::Type::Int64: return DataType::int64;
-      case format::Type::Bool: return DataType::boolean;
-      default:
-        return fail("element type ", static_cast<int>(type), " ", format::EnumNameType(type), " is not supported");
-    }
-  }
-
-  static Result<Quantization> to_quantization(const format::Scales& source, Owners& owners) {
-    if (source.scheme() != 0) return fail("only affine quantisation is supported");
-    const std::span<const float> scales = span_of(source.scales());
-    if (scales.empty()) return Quantization{};
-
-    std::vector<std::int32_t> zero_points(count_of(source.zero_points()));
-    for (std::size_t index = 0; index < zero_points.size(); ++index) {
-      // The verifier does not check that these are aligned.
-      std::int64_t wide = 0;
-      std::memcpy(&wide, source.zero_points()->Data() + index * sizeof wide, sizeof wide);
-      zero_points[index] = saturate_to_int32(wide);
-    }
-    const std::int32_t first = zero_points.empty() ? 0 : zero_points[0];
-    if (scales.size() == 1) return Quantization{scales[0], first};
-    Quantization result{.zero_point = first, .scales = scales, .axis = source.axis()};
-    if (std::ranges::any_of(zero_points, [&](std::int32_t other) { return other != first; })) {
-      const auto kept = std::make_shared<std::vector<std::int32_t>>(std::move(zero_points));
-      owners.push_back(kept);
-      result.zero_points = *kept;
-    }
-    return result;
+    return bytes_.subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
   }
 
   std::span<const std::byte> bytes_;
-  const format::File* root_;
 };
 
 }  // namespace tyne::tflite

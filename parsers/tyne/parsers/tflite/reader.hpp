@@ -11,29 +11,23 @@
 #include <vector>
 
 #include "tyne/parsers/request.hpp"
-#include "tyne/parsers/tflite/file.hpp"
+#include "tyne/parsers/tflite/entry.hpp"
 #include "tyne/parsers/tflite/operators.hpp"
-#include "tyne/runtime/prepare.hpp"
+#include "tyne/parsers/tflite/subgraph.hpp"
+#include "tyne/runtime/rewrites.hpp"
 
 namespace tyne::tflite {
 
-inline Result<std::vector<DeclaredInput>> declared_inputs(const File& file) {
-  std::vector<DeclaredInput> inputs;
-  for (const std::int32_t index : span_of(file.graph().inputs())) {
-    const format::Tensor& tensor = file.tensor(index);
-    const Result<Shape> shape =
-        to_shape(span_of(count_of(tensor.open_shape()) > 0 ? tensor.open_shape() : tensor.shape()));
-    if (!shape) return fail("input '", text_of(tensor.name()), "': ", shape.error());
-    inputs.emplace_back(std::string(text_of(tensor.name())), *shape);
-  }
-  return inputs;
-}
-
-/// Shapes are inferred from the inputs; those that the file gives to results are not trusted.
 class Reader {
  public:
-  Reader(const File& file, const Request& request)
-      : file_(file), request_(request), values_(file.tensor_count(), undefined) {}
+  Reader(const File& file, const Entry& entry, const Request& request, const Options& options)
+      : entry_(entry), context_{file, request, options, {}} {
+    for (std::size_t index = 0; index < count_of(file.root().opcodes()); ++index) {
+      const format::Opcode& opcode = item(file.root().opcodes(), index);
+      context_.converters.push_back(converter_for(opcode, request));
+      has_variables_ = has_variables_ || builtin_of(opcode) == format::Builtin::VAR_HANDLE;
+    }
+  }
 
   Result<OwningGraph> read() && {
     const Result<std::vector<std::size_t>> outputs = output_tensors();
@@ -41,46 +35,61 @@ class Reader {
     const std::vector<std::size_t> operations = needed_operations(*outputs);
     TYNE_TRY(check_supported(operations));
     TYNE_TRY(add_inputs());
-    for (const std::size_t index : operations) {
-      const format::Operation& operation = file_.operation(index);
-      if (const Status status = add_operation(operation); !status) {
-        return fail("operator ", index, " (", name_of(file_.opcode(operation)), "): ", status.error());
-      }
-    }
+    for (const std::size_t index : operations) TYNE_TRY(add_operation(scope_, index));
+
+    Graph& graph = draft_.builder.graph();
     for (const std::size_t tensor : *outputs) {
-      const Result<ValueId> id = value_of(tensor);
+      const Result<ValueId> id = scope_.value_of(tensor);
       TYNE_TRY(id);
-      result_.graph.outputs.push_back(*id);
+      TYNE_TRY(scope_.about(tensor, check_size(graph.values[*id].info)));
+      graph.outputs.push_back(*id);
     }
-    return std::move(result_);
+    for (const auto& [number, resource] : draft_.resources) {
+      if (resource.variable) graph.variables[*resource.variable].next = resource.current;
+    }
+    freeze_idle_variables(graph);
+    flatten_concats(graph);
+
+    OwningGraph result = std::move(draft_.builder).finish();
+    for (const std::int32_t tensor : span_of(entry_.graph().inputs()))
+      result.input_names.push_back(entry_.input_name(tensor));
+    for (const std::size_t tensor : *outputs) result.output_names.push_back(entry_.output_name(tensor));
+    return result;
   }
 
  private:
+  [[nodiscard]] const format::Operation& operation(std::size_t index) const {
+    return item(entry_.graph().operations(), index);
+  }
+
   Result<std::vector<std::size_t>> output_tensors() const {
-    const std::span<const std::int32_t> declared = span_of(file_.graph().outputs());
-    if (request_.outputs.empty() && declared.empty()) return fail("the model has no outputs");
-    if (request_.outputs.empty()) return std::vector<std::size_t>(declared.begin(), declared.end());
+    const std::vector<std::string>& requested = context_.request.outputs;
+    const std::span<const std::int32_t> declared = span_of(entry_.graph().outputs());
+    if (requested.empty() && declared.empty()) return fail("the model has no outputs");
+    if (requested.empty()) return std::vector<std::size_t>(declared.begin(), declared.end());
     std::vector<std::size_t> tensors;
-    for (const std::string& name : request_.outputs) {
-      std::size_t index = 0;
-      while (index < file_.tensor_count() && text_of(file_.tensor(index).name()) != name) ++index;
-      if (index == file_.tensor_count()) return fail("there is no tensor '", name, "'");
-      tensors.push_back(index);
+    for (const std::string& name : requested) {
+      const Result<std::size_t> tensor = entry_.find_tensor(name);
+      TYNE_TRY(tensor);
+      tensors.push_back(*tensor);
     }
     return tensors;
   }
 
-  /// For the file's own outputs that is all of them, as an operator without results may change state.
+  /// Those that the outputs depend on, and any that may assign to a variable.
   [[nodiscard]] std::vector<std::size_t> needed_operations(const std::vector<std::size_t>& outputs) const {
-    std::vector<bool> needed(file_.tensor_count());
+    std::vector<bool> needed(count_of(entry_.graph().tensors()));
     for (const std::size_t tensor : outputs) needed[tensor] = true;
     std::vector<std::size_t> operations;
-    for (std::size_t index = file_.operation_count(); index-- > 0;) {
-      const format::Operation& operation = file_.operation(index);
-      const auto is_needed = [&](std::int32_t tensor) -> bool { return needed[tensor]; };
-      if (!request_.outputs.empty() && std::ranges::none_of(span_of(operation.outputs()), is_needed)) continue;
+    for (std::size_t index = count_of(entry_.graph().operations()); index-- > 0;) {
+      const std::span<const std::int32_t> results = span_of(operation(index).outputs());
+      const format::Builtin builtin = builtin_of(context_.file.opcode(operation(index)));
+      const bool may_assign =
+          results.empty() || (has_variables_ && (builtin == format::Builtin::IF || builtin == format::Builtin::WHILE));
+      if (!may_assign && std::ranges::none_of(results, [&](std::int32_t tensor) -> bool { return needed[tensor]; }))
+        continue;
       operations.push_back(index);
-      for (const std::int32_t tensor : span_of(operation.inputs())) {
+      for (const std::int32_t tensor : span_of(operation(index).inputs())) {
         if (tensor >= 0) needed[tensor] = true;
       }
     }
@@ -89,92 +98,57 @@ class Reader {
   }
 
   Status check_supported(const std::vector<std::size_t>& operations) const {
-    std::map<std::string, int> missing;
+    std::map<std::uint32_t, int> uses;
     for (const std::size_t index : operations) {
-      const format::Opcode& opcode = file_.opcode(file_.operation(index));
-      if (converter_for(opcode) == nullptr) ++missing[name_of(opcode)];
+      if (context_.converters[operation(index).opcode()] == nullptr) ++uses[operation(index).opcode()];
     }
-    if (missing.empty()) return {};
+    if (uses.empty()) return {};
+    std::map<std::string, int> missing;
+    for (const auto& [opcode, count] : uses) {
+      if (missing.size() < most_listed) missing[name_of(item(context_.file.root().opcodes(), opcode))] += count;
+    }
     std::string list;
-    for (const auto& [name, uses] : missing) list += to_text(list.empty() ? "" : ", ", name, " (", uses, "x)");
+    for (const auto& [name, count] : missing) list += to_text(list.empty() ? "" : ", ", name, " (", count, "x)");
     return fail("unsupported operators: ", list);
   }
 
   Status add_inputs() {
-    const Result<std::vector<DeclaredInput>> declared = declared_inputs(file_);
+    const Result<std::vector<DeclaredInput>> declared = entry_.inputs();
     TYNE_TRY(declared);
-    for (const auto& [name, shape] : request_.shapes) TYNE_TRY(PortKey(name).find(std::span(*declared), "input"));
-    for (const std::int32_t tensor : span_of(file_.graph().inputs())) {
-      TYNE_TRY(about(tensor, add_input(tensor)));
+    std::vector<const Shape*> shapes(declared->size());
+    for (const auto& [name, shape] : context_.request.shapes) {
+      const Result<std::size_t> position = PortKey(name).find(std::span(*declared), "input");
+      TYNE_TRY(position);
+      shapes[*position] = &shape;
     }
-    return {};
-  }
-
-  Status add_input(std::size_t tensor) {
-    Result<Value> value = file_.describe(tensor, result_.keep_alive);
-    TYNE_TRY(value);
-    if (const auto given = request_.shapes.find(value->name); given != request_.shapes.end()) {
-      value->info.shape = given->second;
-    }
-    return define(tensor, result_.graph.add_input(value->info, value->name));
-  }
-
-  Status add_constant(std::size_t tensor) {
-    const Result<Value> value = file_.constant(tensor, result_.keep_alive);
-    TYNE_TRY(value);
-    return define(tensor, result_.graph.add_constant(value->info, value->data, value->name));
-  }
-
-  Status add_operation(const format::Operation& operation) {
-    Source source{operation, result_.graph, {}};
-    std::span<const std::int32_t> inputs = span_of(operation.inputs());
-    while (!inputs.empty() && inputs.back() < 0) inputs = inputs.first(inputs.size() - 1);
-    for (const std::int32_t tensor : inputs) {
-      if (tensor < 0) return fail("input ", source.inputs.size(), " is left out");
-      const Result<ValueId> id = value_of(tensor);
+    for (std::size_t position = 0; const std::int32_t tensor : span_of(entry_.graph().inputs())) {
+      Result<Value> value = scope_.describe(tensor);
+      TYNE_TRY(value);
+      if (const Shape* const shape = shapes[position++]) value->info.shape = *shape;
+      const Result<ValueId> id = scope_.about(tensor, add_input(*value, scope_.tensor(tensor).type()));
       TYNE_TRY(id);
-      source.inputs.push_back(*id);
+      TYNE_TRY(scope_.define(tensor, *id));
     }
-    if (source.inputs.empty()) return fail("it has no input");
-    const Result<ops::Operator> op = converter_for(file_.opcode(operation))(source);
-    TYNE_TRY(op);
-
-    const std::span<const std::int32_t> outputs = span_of(operation.outputs());
-    std::vector<Value> results;
-    for (const std::int32_t tensor : outputs) {
-      const Result<Value> value = file_.describe(tensor, result_.keep_alive);
-      if (!value) return about(tensor, value.error());
-      results.push_back(*value);
-    }
-    const Result<ValueId> first = result_.graph.add_node(*op, std::move(source.inputs), results);
-    TYNE_TRY(first);
-    for (std::size_t i = 0; i < outputs.size(); ++i) TYNE_TRY(about(outputs[i], define(outputs[i], *first + i)));
     return {};
   }
 
-  Result<ValueId> value_of(std::size_t tensor) {
-    if (values_[tensor] == undefined) TYNE_TRY(about(tensor, add_constant(tensor)));
-    return values_[tensor];
+  Result<ValueId> add_input(const Value& value, format::Type type) {
+    if (type == format::Type::Int4 || type == format::Type::Resource)
+      return fail("an input cannot be ", format::EnumNameType(type));
+    return draft_.builder.graph().add_input(value.info, value.name);
   }
 
-  Status define(std::size_t tensor, const Result<ValueId>& id) {
-    TYNE_TRY(id);
-    if (values_[tensor] != undefined) return fail("it is defined twice");
-    values_[tensor] = *id;
-    return {};
-  }
-
-  Status about(std::size_t tensor, const Status& status) const {
-    if (status) return {};
-    return fail("tensor ", tensor, " '", text_of(file_.tensor(tensor).name()), "': ", status.error());
-  }
-
-  static constexpr ValueId undefined = ~ValueId{0};
-
-  const File& file_;
-  const Request& request_;
-  std::vector<ValueId> values_;  ///< by tensor index
-  OwningGraph result_;
+  const Entry& entry_;
+  Context context_;
+  Draft draft_{context_};
+  Scope scope_{draft_, entry_.graph(), 0};
+  bool has_variables_ = false;
 };
+
+inline Result<OwningGraph> read(const File& file, const Request& request, const Options& options) {
+  const Result<Entry> entry = Entry::find(file, request.signature);
+  TYNE_TRY(entry);
+  return Reader(file, *entry, request, options).read();
+}
 
 }  // namespace tyne::tflite

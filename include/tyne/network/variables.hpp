@@ -1,0 +1,32 @@
+// State of the user's own.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <vector>
+
+#include "tyne/network/symbol.hpp"
+
+namespace tyne {
+
+/// A value that carries over from one run to the next, starting from the constant `initial`. `anchor` is any symbol
+/// of the network.
+template <FixedTensor Initial>
+constexpr auto recall(const Symbolic auto& anchor, const Initial& initial) {
+  return detail::SymbolOf<Initial>{anchor.graph, anchor.graph->add_variable(detail::value_of(*anchor.graph, initial))};
+}
+
+/// Sets what `variable`, which `recall` has returned, holds in the next run.
+template <Symbolic V, Operand Next>
+constexpr void remember(const V& variable, const Next& next) {
+  static_assert(std::same_as<Next, Refused> ||
+                    (shape_of<V> == shape_of<Next> && std::same_as<typename V::value_type, typename Next::value_type>),
+                "remember: the value must have the variable's element type and shape");
+  std::vector<Variable>& all = variable.graph->variables;
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const Variable& one) { return one.value == variable.id; });
+  expects(found != all.end());
+  found->next = detail::value_of(*variable.graph, next);
+}
+
+}  // namespace tyne
