@@ -1,55 +1,24 @@
 // Random layers of awkward sizes, on every target, against the reference.
 #include <algorithm>
-#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
 #include <vector>
 
 #include "support/checks.hpp"
 #include "support/harness.hpp"
 #include "support/random.hpp"
+#include "support/weighted.hpp"
 
 namespace tyne::test {
 namespace {
 
-/// Real weights are often small or zero, which the packer makes use of.
-void thin_out(Random& random, AnyTensor& weights) {
-  if (weights.info().type == DataType::float32) {
-    for (float& weight : std::span(static_cast<float*>(weights.data()), weights.info().size())) weight /= 64;
-  }
-  const int style = random.between(0, 3);
-  if (!is_8_bit(weights.info().type) || style > 1) return;
-  for (std::byte& weight : weights.bytes()) {
-    if (!random.one_in(style == 0 ? 40 : 400)) weight = static_cast<std::byte>(weights.info().quantization.zero_point);
-  }
-}
-
-void check_layer(Random& random, const ops::Operator& op, const Shape& input_shape, const Shape& weight_shape,
-                 int output_axis) {
-  const DataType type = random.type();
-  const int channels = weight_shape[output_axis];
-  const TensorInfo input = random.info(type, input_shape);
-  TensorInfo weights = random.info(type, weight_shape);
-  TensorInfo output = random.info(type, {});
-  std::vector<float> scales;
-  std::vector<std::int32_t> zero_points;
-  if (is_8_bit(type)) {
-    // Mostly a scale that keeps the sums in range; sometimes one that amplifies or flattens them.
-    const float depth = static_cast<float>(weight_shape.size()) / static_cast<float>(channels);
-    const float fitting = input.quantization.scale * weights.quantization.scale * 100 * std::sqrt(depth);
-    output.quantization.scale = fitting * (random.one_in(6) ? random.power_of_two(-14, 14) : 1);
-    if (random.one_in(2)) {
-      for (int channel = 0; channel < channels; ++channel) {
-        scales.push_back(weights.quantization.scale *
-                         (random.one_in(20) ? random.power_of_two(-30, 10) : random.uniform(0.5F, 2)));
-        zero_points.push_back(random.info(type, {}).quantization.zero_point);
-      }
-      weights.quantization = {.zero_point = type == DataType::int8 ? 0 : 128, .scales = scales, .axis = output_axis};
-      if (random.one_in(5)) weights.quantization.zero_points = zero_points;
-    }
-  }
-  std::vector<AnyTensor> inputs{random.tensor(input), random.tensor(weights)};
-  thin_out(random, inputs[1]);
-  if (!random.one_in(4)) inputs.push_back(random.tensor({is_8_bit(type) ? DataType::int32 : type, {channels}}));
-  CHECK(run_everywhere(op, inputs, output).tuned);
+void check_layer(Random& random, const ops::Operator& op, const Shape& input, const Shape& weights, int output_axis,
+                 std::optional<Mix> mix = {}) {
+  const Mix types = mix ? *mix : draw_mix(random);
+  const WeightedOperands operands(random, types, random.tensor(random.info(types.input, input)), weights, output_axis,
+                                  weights.size() / weights[output_axis], !random.one_in(4));
+  CHECK(run_everywhere(op, operands.inputs, operands.output).tuned);
 }
 
 template <class Op>
@@ -74,7 +43,7 @@ struct Sliding {
 
 TEST_SUITE("kernels") {
   TEST_CASE("convolution") {
-    for (int seed = 0; seed < 400; ++seed) {
+    for (int seed = 0; seed < 600; ++seed) {
       CAPTURE(seed);
       Random random(seed);
       const int groups = random.one_in(4) ? random.between(2, 4) : 1;
@@ -86,7 +55,7 @@ TEST_SUITE("kernels") {
   }
 
   TEST_CASE("depthwise convolution") {
-    for (int seed = 0; seed < 400; ++seed) {
+    for (int seed = 0; seed < 600; ++seed) {
       CAPTURE(seed);
       Random random(seed);
       const int channels = random.awkward();
@@ -97,14 +66,102 @@ TEST_SUITE("kernels") {
   }
 
   TEST_CASE("fully connected") {
-    for (int seed = 0; seed < 200; ++seed) {
+    for (int seed = 0; seed < 400; ++seed) {
       CAPTURE(seed);
       Random random(seed);
       const int rows = random.pick({1, 1, random.between(2, 20), 400});
       const int depth = random.awkward();
       const int outputs = rows < 400 ? random.awkward() * random.between(1, 2) : random.between(1, 20);
-      check_layer(random, ops::FullyConnected{.activation = random.activation()}, {rows, depth}, {outputs, depth}, 0);
+      const ops::FullyConnected op{.asymmetric = random.one_in(2), .activation = random.activation()};
+      check_layer(random, op, {rows, depth}, {outputs, depth}, 0);
     }
+  }
+
+  TEST_CASE("transposed convolution") {
+    for (int seed = 0; seed < 400; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const Shape input{random.between(1, 2), random.between(1, 7), random.between(1, 7),
+                        std::min(random.awkward(), 33)};
+      const Shape weights{std::min(random.awkward(), 33), random.between(1, 5), random.between(1, 5), input[3]};
+      ops::TransposeConv2d op{.stride = {random.between(1, 3), random.between(1, 4)},
+                              .padding = random.pick({same, valid, Padding{weights[1] / 2, 0, 0, weights[2] - 1}}),
+                              .activation = random.activation()};
+      if (random.one_in(3)) op.size = {weights[1] + random.between(0, 20), weights[2] + random.between(0, 20)};
+      check_layer(random, op, input, weights, 0);
+    }
+  }
+
+  TEST_CASE("3-D convolution") {
+    for (int seed = 0; seed < 300; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const bool transposed = random.one_in(2);
+      ops::Conv3d op{.kind = transposed ? ops::Conv3d::Kind::transposed : ops::Conv3d::Kind::forward,
+                     .padding = random.pick({same, valid}),
+                     .activation = random.activation()};
+      Shape input{random.between(1, 2), 1, 1, 1, random.between(1, 17)};
+      Shape weights{1, 1, 1, input[4], input[4]};
+      weights[transposed ? 3 : 4] = random.between(1, 19);
+      for (int axis = 0; axis < 3; ++axis) {
+        weights[axis] = random.between(1, 3);
+        op.stride[axis] = random.between(1, 3);
+        op.dilation[axis] = random.pick({1, 1, 2});
+        input[axis + 1] = random.between(1, 3) + (transposed ? 0 : (weights[axis] - 1) * op.dilation[axis]);
+      }
+      check_layer(random, op, input, weights, transposed ? 3 : 4, float_mix);
+    }
+  }
+
+  TEST_CASE("matrix products") {
+    for (int seed = 0; seed < 600; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const ops::MatMul op{.transpose_right = random.one_in(2), .asymmetric = random.one_in(2)};
+      const int depth = random.awkward();
+      Shape left;
+      Shape right;
+      for (int axis = random.between(0, 3); axis > 0; --axis) {
+        const int extent = random.between(1, 3);
+        if (left.rank > 0 || !random.one_in(4)) left.push_back(random.pick({extent, extent, 1}));
+        if (right.rank > 0 || !random.one_in(4)) right.push_back(random.pick({extent, extent, 1}));
+      }
+      left.push_back(random.one_in(10) ? 70 : random.between(1, 13));
+      left.push_back(depth);
+      right.push_back(depth);
+      right.push_back(depth);
+      const int column_axis = right.rank - (op.transpose_right ? 2 : 1);
+      right[column_axis] = random.awkward();
+      const Mix mix = random.one_in(8) ? Mix{DataType::int16, DataType::int16, DataType::int16} : draw_mix(random);
+      const WeightedOperands operands(random, mix, random.tensor(random.info(mix.input, left)), right, column_axis,
+                                      depth, false);
+      const bool tuned = run_everywhere(op, operands.inputs, operands.output).tuned;
+      CHECK((tuned || !operands.inputs[1].info().quantization.zero_points.empty()));
+    }
+  }
+
+  TEST_CASE("the largest sums of 16-bit inputs, either side of each limit") {
+    // Whole inputs overflow from a depth of 509, and their bytes from 65794.
+    for (const int depth : {508, 509, 513, 65793, 65794}) {
+      for (const int code : {-32768, 32767}) {
+        CAPTURE(depth);
+        const AnyTensor input = tensor_of<std::int16_t>({depth}, std::vector<std::int16_t>(depth, code), {1});
+        const AnyTensor weights = tensor_of<std::int8_t>({17, depth}, std::vector<std::int8_t>(17 * depth, -128), {1});
+        const Outcome outcome =
+            run_everywhere(ops::FullyConnected{}, {input, weights}, {DataType::int16, {}, {0x1p24F}});
+        CHECK(outcome.tuned == (depth <= 65793));
+        const std::int64_t sum = std::int64_t{-128} * code * depth;
+        CHECK(values_of<std::int16_t>(outcome.outputs[0])[16] == (sum + (1 << 23)) >> 24);
+      }
+    }
+  }
+
+  TEST_CASE("an infinity reaches only the outputs of a transposed convolution that its window covers") {
+    const float infinity = std::numeric_limits<float>::infinity();
+    const AnyTensor image = tensor_of<float>({1, 1, 2, 1}, {infinity, 1});
+    const AnyTensor ones = tensor_of<float>({1, 1, 3, 1}, {1, 1, 1});
+    CHECK(values_of<float>(result_of(ops::TransposeConv2d{.stride = {1, 2}}, {image, ones})) ==
+          std::vector<float>{infinity, infinity, infinity, 1, 1});
   }
 
   TEST_CASE("a window that is nearly all padding runs on the reference loop") {

@@ -37,12 +37,7 @@ struct Sliding {
 
   /// `input` is NHWC.
   constexpr Status check(const Shape& input) const {
-    if (std::min({taps.height, taps.width, stride.height, stride.width, dilation.height, dilation.width}) < 1) {
-      return fail("the window, the stride and the dilation must be at least 1");
-    }
-    if (std::min({padding.top, padding.bottom, padding.left, padding.right}) < 0) {
-      return fail("the padding must not be negative");
-    }
+    TYNE_TRY(check_attributes());
     for (const Axis& axis : {vertical(input), horizontal(input)}) {
       if (std::max({axis.span, axis.padded(), axis.stride}) > max_extent) {
         return fail("the window or the padded input is over the limit of ", max_extent, " pixels a side");
@@ -55,11 +50,39 @@ struct Sliding {
     return {};
   }
 
+  /// Of a transposed window. `size` is the output's; where it is 0, the output is as large as the windows cover,
+  /// or for `same` padding, input * stride.
+  [[nodiscard]] constexpr Result<Shape> transposed_shape(const Shape& input, Size2d size, int channels) const {
+    const auto extent = [&](const Axis& axis, int given) {
+      if (given != 0) return checked_extent(given);
+      if (padding.same) return checked_extent(axis.input * axis.stride);
+      return checked_extent(
+          std::max<std::int64_t>((axis.input - 1) * axis.stride + axis.span - axis.before - axis.after, 0));
+    };
+    TYNE_TRY(check_attributes());
+    const Result<int> height = extent(vertical(input), size.height);
+    TYNE_TRY(height);
+    const Result<int> width = extent(horizontal(input), size.width);
+    TYNE_TRY(width);
+    const Shape output{input[0], *height, *width, channels};
+    if (std::min(*height, *width) < 1) return fail("the input ", input, " cannot give an output of ", output);
+    TYNE_TRY(check(output));
+    return output;
+  }
+
   // The rest need `check` to have passed.
 
   [[nodiscard]] constexpr kernels::Window window(const Shape& input) const {
     return {input[0], vertical(input).resolve(taps.height, dilation.height),
             horizontal(input).resolve(taps.width, dilation.width)};
+  }
+
+  /// The padding is that of the window which leads from the output to the input.
+  [[nodiscard]] constexpr kernels::Window transposed_window(const Shape& input, const Shape& output) const {
+    const kernels::Window back = window(output);
+    return {input[0],
+            {input[1], output[1], taps.height, stride.height, back.y.dilation, back.y.padding},
+            {input[2], output[2], taps.width, stride.width, back.x.dilation, back.x.padding}};
   }
 
   [[nodiscard]] constexpr Shape output_shape(const Shape& input, int channels) const {
@@ -76,6 +99,16 @@ struct Sliding {
 
  private:
   static constexpr std::int64_t max_extent = 1 << 29;
+
+  constexpr Status check_attributes() const {
+    if (std::min({taps.height, taps.width, stride.height, stride.width, dilation.height, dilation.width}) < 1) {
+      return fail("the window, the stride and the dilation must be at least 1");
+    }
+    if (std::min({padding.top, padding.bottom, padding.left, padding.right}) < 0) {
+      return fail("the padding must not be negative");
+    }
+    return {};
+  }
 
   struct Axis {
     std::int64_t input, span, stride, before, after;

@@ -1,130 +1,179 @@
-// What convolution, depthwise convolution and dense layers have in common: all but their shape rules.
+// Chooses a weighted layer's kernel, and packs its weights.
 #pragma once
 
-#include <concepts>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
+#include <variant>
 
 #include "tyne/kernels/conv/pack.hpp"
-#include "tyne/ops/activation.hpp"
-#include "tyne/ops/call.hpp"
-#include "tyne/ops/sliding.hpp"
+#include "tyne/kernels/conv/planner.hpp"
+#include "tyne/ops/weighted_layer.hpp"
 
 namespace tyne::ops {
 
-/// The inputs are the activations, the weights and, optionally, the bias.
-struct WeightedSum {
-  static constexpr Arity arity{2, 3};
-
-  kernels::ConvShape shape;
-  std::ptrdiff_t output_stride;  ///< in the weights
-  std::ptrdiff_t tap_stride;
-  Activation activation;
-  bool float_scale_product;  ///< TensorFlow Lite's kernels differ in this
-
-  static constexpr Status check_types(Inputs inputs, const TensorInfo& output, int output_axis) {
-    const TensorInfo& weights = inputs[1];
-    TYNE_TRY(check_arithmetic(inputs[0], output));
-    const bool is_float = output.type == DataType::float32;
-    if (is_float ? weights.type != DataType::float32 : !is_8_bit(weights.type)) {
-      return fail(weights.type, " weights on ", output.type, " activations are not supported");
-    }
-    if (!is_float && !weights.quantization) return fail("the weights have no scale");
-    if (weights.quantization.per_axis() && weights.quantization.axis != output_axis) {
-      return fail("the weights' scales run along axis ", weights.quantization.axis, ", not ", output_axis);
-    }
-    const TensorInfo bias{is_float ? DataType::float32 : DataType::int32, {weights.shape[output_axis]}};
-    if (inputs.size() > 2 && (inputs[2].type != bias.type || inputs[2].size() != bias.size())) {
-      return fail("the bias must be ", bias, ", but is ", inputs[2]);
-    }
-    return {};
-  }
-
-  TYNE_WHEN_USED
-  void reference(const Call& call) const {
-    if (call.is_float()) return compute<float, float>(call);
-    with_8_bit(call.input().type,
-               [&]<class T> { with_8_bit(call.inputs[1].type, [&]<class W> { compute<T, W>(call); }); });
-  }
-
-  TYNE_WHEN_USED
+struct WeightedSum : WeightedLayer {
+  template <class Deferred = void>
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& target) const {
-    const auto plan = kernels::plan_convolution(shape, site.input(), site.inputs[1], target, site.planning);
-    if (!plan || !site.constant_parameters) return {};
-    if (site.is_float()) return kernel_for<float>(*plan, {}, activation.bounds());
-    return kernel_for<std::uint8_t>(*plan, kernels::Codes::of(site.input()), activation.codes(site.output()));
+    if (!site.constant_parameters || site.inputs[1].type == DataType::int16 || matrices.row.extent > 1) {
+      return repacking_kernel<Deferred>(site, target);
+    }
+    const std::optional<kernels::ConvShape> shape = layer.needs_folding() ? layer.folded() : layer.shape;
+    const std::optional<kernels::AnyConvolution> any =
+        shape ? plan<Deferred>(*shape, site, target, false) : std::nullopt;
+    if (!any) return {};
+    if (layer.needs_folding()) return kernels::FoldedConvolution::of(*any, layer, *shape);
+    if (any->is_raw()) return *any;
+    if (any->is_float()) return plain_kernel<float>(any->plan, {}, any->bounds);
+    return plain_kernel<std::uint8_t>(any->plan, any->operands, any->codes);
+  }
+
+  template <class Deferred = void>
+  void pack(const Call& call, const simd::Traits& target, std::byte* packed) const {
+    std::visit(
+        [&](const auto& chosen) {
+          if constexpr (requires { pack_for(chosen, call, packed); }) pack_for(chosen, call, packed);
+        },
+        kernel<Deferred>(call, target));
+  }
+
+  template <simd::Lane E, kernels::Access access>
+  void pack_for(const kernels::Convolution<E, access>& kernel, const Call& call, std::byte* packed) const {
+    const auto pack_as = [&]<class W> {
+      kernels::pack_convolution(kernel.plan, filter<W>(call), kernel.input.zero_point, packed);
+    };
+    if constexpr (std::same_as<E, float>) {
+      pack_as.template operator()<float>();
+    } else {
+      with_8_bit(call.inputs[1].type, pack_as);
+    }
   }
 
   TYNE_WHEN_USED
-  void pack(const Call& call, const simd::Traits& target, std::byte* packed) const {
-    const auto plan = kernels::plan_convolution(shape, call.input(), call.inputs[1], target, call.planning);
-    if (!plan) return;
-    with_arithmetic(call.inputs[1].type, [&]<class W> {
-      kernels::pack_convolution(*plan, filter<W>(call), kernels::Codes::of(call.input()).zero_point, packed);
+  void pack_for(const kernels::FoldedConvolution& kernel, const Call& call, std::byte* packed) const {
+    pack_for(kernel.folded, call, packed);
+  }
+
+  TYNE_WHEN_USED
+  void pack_for(const kernels::AnyConvolution& kernel, const Call& call, std::byte* packed) const {
+    with_arithmetic(kernel.weights, [&]<class W> {
+      kernels::Filter<W> weights = filter<W>(call);
+      if (layer.needs_folding()) weights.folding = &layer;
+      kernels::pack_convolution(kernel.plan, weights, kernel.operands.zero_point, packed + kernel.table_bytes());
+      if constexpr (Code<W>) {
+        if (kernel.is_raw()) list_channels(kernel, weights, packed);
+      }
     });
   }
 
  private:
   template <simd::Lane E>
-  static constexpr kernels::Kernel kernel_for(const kernels::ConvPlan& plan, kernels::Codes input,
-                                              kernels::Coding<E> output) {
+  static constexpr kernels::Kernel plain_kernel(const kernels::ConvPlan& plan, kernels::Codes input,
+                                                kernels::Coding<E> output) {
     using kernels::Access;
     if (plan.access == Access::depthwise) return kernels::Convolution<E, Access::depthwise>{plan, input, output};
     return kernels::Convolution<E, Access::dense>{plan, input, output};
   }
 
-  template <kernels::Weight W>
-  [[nodiscard]] kernels::Filter<W> filter(const Call& call) const {
-    return {.weights = call.in<W>(1),
-            .biases = call.optional_in<typename kernels::Filter<W>::Sum>(2),
-            .output_stride = output_stride,
-            .tap_stride = tap_stride,
-            .quantization = call.inputs[1].quantization,
-            .input_scale = call.input().quantization.scale,
-            .output_scale = call.output().quantization.scale,
-            .float_scale_product = float_scale_product};
+  template <class Deferred>
+  [[nodiscard]] constexpr kernels::Kernel repacking_kernel(const Site& site, const simd::Traits& target) const {
+    if (layer.needs_folding() || layer.shape.groups > 1 || !site.inputs[1].quantization.zero_points.empty()) return {};
+    const std::optional<kernels::AnyConvolution> any = plan<Deferred>(layer.shape, site, target, true);
+    if (!any) return {};
+    return kernels::MatrixProduct{
+        .product = *any,
+        .matrices = matrices,
+        .strides = strides,
+        .channels = channels(site),
+        .has_bias = site.inputs.size() > 2,
+        .flip = weight_flip(target),
+        .output_bytes = size_of(any->output) * layer.shape.window.batches * layer.image_outputs()};
   }
 
-  template <kernels::Weight T, kernels::Weight W>
-  void compute(const Call& call) const {
-    constexpr bool is_float = std::same_as<T, float>;
-    // Integer sums wrap, as those of the dot product instructions do.
-    using Sum = std::conditional_t<is_float, float, std::uint32_t>;
-    const kernels::Filter<W> weights = filter<W>(call);
+  /// Weights that are packed as the layer runs are widened like inputs, or else signed.
+  static constexpr std::uint8_t weight_flip(const simd::Traits& target) {
+    return target.operand_bytes() == 1 ? 128 : 0;
+  }
+
+  /// The zero point that such weights have as operands.
+  static constexpr int operand_zero(const TensorInfo& weights, const simd::Traits& target) {
+    const int flips = weight_flip(target) * (weights.type == DataType::int16 ? 257 : 1);
+    return weights.quantization.zero_point - code_range(weights.type).low - flips;
+  }
+
+  /// Whether no raw sum over one byte of the input can overflow, and an int can index them all.
+  static constexpr bool fits_raw_sums(const kernels::ConvShape& shape, int largest_weight) {
     const kernels::Window& window = shape.window;
-    const int depth = shape.group_inputs();
-    const auto input_zero = static_cast<Sum>(is_float ? 0 : call.input().quantization.zero_point);
-
-    for (int channel = 0; channel < shape.outputs; ++channel) {
-      const T* const input = call.in<T>() + std::ptrdiff_t{channel / shape.group_outputs()} * depth;
-      const auto weight_zero = static_cast<Sum>(weights.zero_point(channel));
-      const auto finish = finisher<T>(call, weights, channel);
-      for_each_output(window, [&](int batch, int out_y, int out_x, std::ptrdiff_t pixel) {
-        Sum sum = 0;
-        for (int tap_y = 0; tap_y < window.y.taps; ++tap_y) {
-          for (int tap_x = 0; tap_x < window.x.taps; ++tap_x) {
-            const int y = window.y.source(out_y, tap_y);
-            const int x = window.x.source(out_x, tap_x);
-            if (!window.y.contains(y) || !window.x.contains(x)) continue;
-            const T* const a = input + input_pixel(window, batch, y, x) * shape.inputs;
-            const W* const w = weights.at(channel, tap_y * window.x.taps + tap_x);
-            for (int i = 0; i < depth; ++i) sum += (a[i] - input_zero) * (w[i] - weight_zero);
-          }
-        }
-        call.out<T>()[pixel * shape.outputs + channel] = finish(sum + static_cast<Sum>(weights.bias(channel)));
-      });
-    }
+    constexpr double most = std::numeric_limits<std::int32_t>::max();
+    return 255.0 * largest_weight * window.y.taps * window.x.taps * shape.group_inputs() <= most &&
+           (shape.outputs + 1.0) * sizeof(std::int32_t) * window.batches * window.y.output * window.x.output <= most;
   }
 
-  template <kernels::Weight T, kernels::Weight W>
-  [[nodiscard]] auto finisher(const Call& call, const kernels::Filter<W>& weights, int channel) const {
-    if constexpr (std::same_as<T, float>) {
-      return activation;
-    } else {
-      return
-          [encode = Encoder(call.output(), activation), multiplier = weights.multiplier(channel)](std::uint32_t sum) {
-            return static_cast<T>(encode(rescale(static_cast<std::int32_t>(sum), multiplier)));
-          };
+  TYNE_WHEN_USED
+  [[nodiscard]] constexpr std::optional<kernels::AnyConvolution> plan(kernels::ConvShape shape, const Site& site,
+                                                                      const simd::Traits& target, bool repacks) const {
+    const TensorInfo& input = site.input();
+    const TensorInfo& weights = site.inputs[1];
+    kernels::AnyConvolution any{.plan = {},
+                                .input = input.type,
+                                .weights = weights.type,
+                                .output = site.output().type,
+                                .bounds = activation.bounds(),
+                                .asymmetric = asymmetric,
+                                .images = shape.window.batches,
+                                .channels = shape.outputs};
+    kernels::ConvDemands demands{.may_spread = !repacks, .planning = site.planning};
+    if (!any.is_float()) {
+      const bool has_signed_operands = target.operand == simd::DotOperand::int8;
+      const DataType converted = has_signed_operands ? DataType::int8 : DataType::uint8;
+      demands.operands = is_8_bit(input.type) ? input.type : converted;
+      demands.input_bytes = any.input_planes();
+      demands.passes = repacks ? 1 : kernels::weight_passes(weights, target);
+      demands.rescales = is_8_bit(any.output) && !repacks;
+      demands.output_bytes = demands.rescales ? 1 : 4 * any.input_planes() * any.weight_planes();
+      any.operands = kernels::Codes::of(
+          is_8_bit(input.type) ? input : TensorInfo{converted, {}, {1, has_signed_operands ? 0 : 128}});
+      if (is_8_bit(any.output)) any.codes = activation.codes(site.output());
+      if (!demands.rescales) {
+        const bool is_centred = weights.type == DataType::int8 && weights.quantization.zero_point == 0 &&
+                                weights.quantization.zero_points.empty();
+        if (!fits_raw_sums(shape, is_centred && !repacks ? 128 : 255)) return std::nullopt;
+        if (!site.is_float()) any.requantizer = requantizer(site);
+        if (repacks) any.weight_zero = operand_zero(weights, target);
+        if (any.weight_zero != 0) ++shape.outputs;
+      }
+    }
+    const std::optional<kernels::ConvPlan> chosen = kernels::plan_convolution(shape, demands, target);
+    if (!chosen) return std::nullopt;
+    any.plan = *chosen;
+    any.plane_bytes = kernels::round_up(chosen->needs().packed_bytes, kernels::alignment);
+    return any;
+  }
+
+  template <Code W>
+  static void list_channels(const kernels::AnyConvolution& kernel, const kernels::Filter<W>& weights,
+                            std::byte* table) {
+    const kernels::ConvShape& shape = kernel.plan.shape;
+    const kernels::Channels& channels = weights.channels;
+    for (int channel = 0; channel < kernel.channels; ++channel) {
+      const int zero_point = channels.zero_point(channel);
+      kernels::WeightTotals totals;
+      for (int tap = 0; tap < shape.window.y.taps * shape.window.x.taps; ++tap) {
+        for (int input = 0; input < shape.group_inputs(); ++input) {
+          const W* const found = weights.find(channel, tap, input);
+          const int weight = found != nullptr ? *found - zero_point : 0;
+          totals.sum += weight;
+          totals.magnitude += std::max(weight, -weight);
+        }
+      }
+      if (kernel.is_hybrid()) {
+        kernel.list_real_channel(table, channel, totals, channels.scale(channel), channels.real_bias(channel));
+      } else {
+        kernel.list_integer_channel(table, channel, totals, channels.multiplier(channel),
+                                    channels.integer_bias(channel));
+      }
     }
   }
 };

@@ -22,14 +22,7 @@ struct Convolution {
   Coding<E> output;
 
   [[nodiscard]] constexpr Needs needs() const { return plan.needs(); }
-
-  /// How much of `needs().packed_bytes` the packer has used.
-  [[nodiscard]] std::size_t used_bytes(const std::byte* packed) const {
-    std::size_t bytes = plan.positions_bytes();
-    for (int index = 0; index < plan.panels; ++index)
-      bytes += reinterpret_cast<const PanelHeader*>(packed + bytes)->bytes;
-    return bytes;
-  }
+  [[nodiscard]] std::size_t used_bytes(const std::byte* packed) const { return plan.used_bytes(packed); }
 
   /// Not inlined: its loops follow packed tables, so constant extents would gain nothing for the code.
   template <simd::Target T>
@@ -44,29 +37,9 @@ struct Convolution {
       for (int row = 0, rows = 0; row < window.y.output; row += rows, band.output += rows * output_row) {
         rows = window.y.output - row < plan.band_rows ? window.y.output - row : plan.band_rows;
         band.input = plan.staged ? stager.stage(image, row, rows) : image + window.y.source(row) * input_row;
-        run_panels<T>(buffers.packed + plan.positions_bytes(), band, rows);
+        run_panels<T, access>(plan, buffers.packed + plan.positions_bytes(), band, rows);
       }
     }
-  }
-
- private:
-  template <simd::Target T>
-  TYNE_INLINE void run_panels(const std::byte* panel, const Band<E>& band, int rows) const {
-    const int even_positions = plan.band_positions(rows);
-    const int odd_positions = rows * plan.row_positions() - even_positions;
-    for (int index = 0; index < plan.panels; ++index) {
-      const auto& header = *reinterpret_cast<const PanelHeader*>(panel);
-      run_panel<T, T::traits.lone_vectors>(header, band, header.phase == 0 ? even_positions : odd_positions);
-      panel += header.bytes;
-    }
-  }
-
-  template <simd::Target T, int Vectors>
-  TYNE_INLINE static void run_panel(const PanelHeader& header, const Band<E>& band, int positions) {
-    if constexpr (access == Access::dense || Vectors <= T::traits.tile_vectors) {
-      if (header.vectors == Vectors) return Panel<T, E, access, Vectors>::run(header, band, positions);
-    }
-    if constexpr (Vectors > 1) run_panel<T, Vectors / 2>(header, band, positions);
   }
 };
 

@@ -2,37 +2,46 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/plan.hpp"
 
 namespace tyne::kernels {
 
-template <simd::Target T, simd::Lane E, int Vectors>
-class Epilogue;
+/// Floats, 8-bit codes, or integer sums as they are.
+template <class Out>
+concept PanelOutput = simd::Lane<Out> || std::same_as<Out, std::int32_t>;
 
-template <simd::Target T, int Vectors>
-class Epilogue<T, float, Vectors> {
+/// For outputs as wide as the sums. Floats are clamped.
+template <simd::Target T, PanelOutput Out, int Vectors>
+class Epilogue {
+  static constexpr bool is_float = std::same_as<Out, float>;
+
  public:
-  using Scalar = float;
-  using Sum = typename T::Floats;
+  using Scalar = Out;
+  using Sum = std::conditional_t<is_float, typename T::Floats, typename T::Ints>;
   static constexpr int packed_arrays = 0;
 
-  TYNE_INLINE Epilogue(const PanelHeader& panel, const float* /*packed*/, Bounds bounds)
+  TYNE_INLINE Epilogue(const PanelHeader& panel, const Out* /*packed*/, Bounds bounds)
       : coder_(bounds), last_lanes_(panel.columns - (Vectors - 1) * lanes) {}
+  TYNE_INLINE Epilogue(const PanelHeader& panel, const Out* packed, Codes /*unused*/)
+      : Epilogue(panel, packed, Bounds{}) {}
 
   /// `sums` holds the tile row by row.
   template <std::size_t Count>
-  TYNE_INLINE void store(const std::array<Sum, Count>& sums, float* output, const Position* positions) const {
+  TYNE_INLINE void store(const std::array<Sum, Count>& sums, Out* output, const Position* positions) const {
     const bool is_whole = lanes == 1 || last_lanes_ == lanes;
     TYNE_UNROLL
     for (std::size_t row = 0; row < Count / Vectors; ++row) {
-      float* const to = output + positions[row].output;
+      Out* const to = output + positions[row].output;
       TYNE_UNROLL
       for (std::size_t v = 0; v < Vectors; ++v) {
-        const Sum values = coder_.encode(sums[row * Vectors + v]);
+        Sum values = sums[row * Vectors + v];
+        if constexpr (is_float) values = coder_.encode(values);
         if (v + 1 < Vectors || is_whole) [[likely]] {
           T::store(to + v * lanes, values);
         } else {

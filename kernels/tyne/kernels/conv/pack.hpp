@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/filter.hpp"
@@ -15,12 +16,27 @@
 
 namespace tyne::kernels {
 
-namespace detail {
-
 template <class T>
-void write_at(std::byte* array, std::ptrdiff_t index, T value) {
+TYNE_INLINE void write_at(std::byte* array, std::ptrdiff_t index, T value) {
   std::memcpy(array + index * static_cast<std::ptrdiff_t>(sizeof value), &value, sizeof value);
 }
+
+TYNE_INLINE void pack_positions(const ConvPlan& plan, std::byte* packed) {
+  const Window& window = plan.shape.window;
+  int index = 0;
+  for (int row = 0; row < plan.band_rows; row += plan.phases) {
+    for (int position = 0; position < plan.row_positions(); ++position) {
+      // The last position of a row steps back over its neighbour rather than past the edge.
+      const int x = std::min(position * plan.spread, window.x.output - plan.spread);
+      write_at(packed, index++,
+               Position{.input = row * window.y.stride / plan.pitch * plan.line_bytes() +
+                                 x * window.x.stride * plan.pixel_bytes,
+                        .output = (row * window.x.output + x) * plan.shape.outputs});
+    }
+  }
+}
+
+namespace detail {
 
 /// Collects a panel's steps in room for `capacity`: quads from the front and singles from the back.
 class StepList {
@@ -87,8 +103,8 @@ class PanelPacker {
         place_(place),
         start_(start),
         step_bytes_(std::ptrdiff_t{4} * plan.lanes * place.vectors),
-        channels_(start + round_up<std::size_t>(sizeof(PanelHeader), std::size_t{4} * plan.lanes)),
-        steps_(channels_ + channel_arrays * step_bytes_, plan.steps() * plan.passes, step_bytes_) {}
+        channels_(start + header_bytes(plan.lanes)),
+        steps_(channels_ + channel_arrays() * step_bytes_, plan.steps() * plan.passes, step_bytes_) {}
 
   /// Returns the end of the panel.
   std::byte* pack(int operand_zero) {
@@ -110,15 +126,16 @@ class PanelPacker {
   }
 
  private:
-  using Sum = typename Filter<W>::Sum;
   static constexpr bool is_float = std::same_as<W, float>;
+  using Sum = std::conditional_t<is_float, float, std::int32_t>;
   static constexpr int depth = 4 / sizeof(Operand);
-  static constexpr int channel_arrays = is_float ? 1 : 3;
 
   struct Column {
     int channel;
     int pixel;  ///< within a spread position
   };
+
+  [[nodiscard]] int channel_arrays() const { return plan_.rescales ? 3 : 1; }
 
   [[nodiscard]] Column column(int index) const {
     const int channels = plan_.shape.outputs / plan_.groups();
@@ -130,15 +147,13 @@ class PanelPacker {
     const Window& window = plan_.shape.window;
     const int inputs = plan_.shape.group_inputs();
     const int length = plan_.segment_taps() * inputs;
-    const std::ptrdiff_t stride = inputs == 1 ? filter_.tap_stride : 1;
+    const int group_offset = place_.group / plan_.shape.sections * inputs * static_cast<int>(sizeof(Operand));
     for (int tap = 0; tap < window.y.taps * window.x.taps; tap += plan_.segment_taps()) {
-      const int segment = tap / window.x.taps * window.y.dilation * plan_.line_bytes() +
-                          tap % window.x.taps * window.x.dilation * plan_.pixel_bytes +
-                          place_.group * inputs * static_cast<int>(sizeof(Operand));
+      const int segment = plan_.segment_offset(tap) + group_offset;
       for (int word = 0; word < plan_.segment_words(); word += 4) {
         add_steps(segment + 4 * word, std::min(4, plan_.segment_words() - word), [&](Column at, int operand) {
           const int index = word * depth + operand - at.pixel * window.x.stride * inputs;
-          return index >= 0 && index < length ? filter_.at(at.channel, tap) + index * stride : nullptr;
+          return index >= 0 && index < length ? filter_.find(at.channel, tap, index) : nullptr;
         });
       }
     }
@@ -175,7 +190,7 @@ class PanelPacker {
       std::byte* const draft = steps_.draft(count);
       for (int index = 0; index < place_.columns; ++index) {
         const Column at = column(index);
-        const Sum zero_point = filter_.zero_point(at.channel);
+        const auto zero_point = static_cast<Sum>(is_float ? 0 : filter_.channels.zero_point(at.channel));
         for (int operand = 0; operand < count * depth; ++operand) {
           const W* const weight = find_weight(at, operand);
           if (weight == nullptr) continue;
@@ -201,17 +216,18 @@ class PanelPacker {
 
   /// Returns whether a multiplier amplifies.
   bool write_channels(int operand_zero) {
-    std::memset(channels_, 0, channel_arrays * step_bytes_);
+    std::memset(channels_, 0, channel_arrays() * step_bytes_);
     bool amplifies = false;
     for (int index = 0; index < place_.columns; ++index) {
       const int channel = column(index).channel;
       if constexpr (is_float) {
-        write_at(channels_, index, filter_.bias(channel));
+        write_at(channels_, index, filter_.channels.real_bias(channel));
       } else {
         // The input's zero point leaves the hot loop by way of the bias.
-        write_at(channels_, index,
-                 static_cast<std::uint32_t>(filter_.bias(channel)) - operand_zero * weight_sums_[index]);
-        const Multiplier multiplier = filter_.multiplier(channel);
+        const auto bias = static_cast<std::uint32_t>(plan_.rescales ? filter_.channels.integer_bias(channel) : 0);
+        write_at(channels_, index, bias - operand_zero * weight_sums_[index]);
+        if (!plan_.rescales) continue;
+        const Multiplier multiplier = filter_.channels.multiplier(channel);
         write_at(channels_ + step_bytes_, index, multiplier.mantissa);
         write_at(channels_ + 2 * step_bytes_, index, multiplier.exponent);
         amplifies = amplifies || (multiplier.exponent >= 0 && multiplier.mantissa != 0);
@@ -230,21 +246,6 @@ class PanelPacker {
   std::array<std::uint32_t, widest_panel * alignment / 4> weight_sums_{};
 };
 
-inline void pack_positions(const ConvPlan& plan, std::byte* packed) {
-  const Window& window = plan.shape.window;
-  int index = 0;
-  for (int row = 0; row < plan.band_rows; row += plan.phases) {
-    for (int position = 0; position < plan.row_positions(); ++position) {
-      // The last position of a row steps back over its neighbour rather than past the edge.
-      const int x = std::min(position * plan.spread, window.x.output - plan.spread);
-      write_at(packed, index++,
-               Position{.input = row * window.y.stride / plan.pitch * plan.line_bytes() +
-                                 x * window.x.stride * plan.pixel_bytes,
-                        .output = (row * window.x.output + x) * plan.shape.outputs});
-    }
-  }
-}
-
 template <Weight W>
 std::byte* pack_panel(const ConvPlan& plan, const Filter<W>& filter, PanelPlace place, int operand_zero,
                       std::byte* to) {
@@ -262,7 +263,7 @@ std::byte* pack_panel(const ConvPlan& plan, const Filter<W>& filter, PanelPlace 
 /// Writes at most `plan.needs().packed_bytes`. The zero point is the input's, as a uint8 code.
 template <Weight W>
 void pack_convolution(const ConvPlan& plan, const Filter<W>& filter, int input_zero_point, std::byte* packed) {
-  detail::pack_positions(plan, packed);
+  pack_positions(plan, packed);
   packed += plan.positions_bytes();
   for (int group = 0; group < plan.groups(); ++group) {
     for (int first = 0; first < plan.columns();) {

@@ -10,19 +10,20 @@
 
 namespace tyne::kernels {
 
-template <simd::Lane E>
+/// `Out` is `E`, or for raw sums std::int32_t.
+template <simd::Lane E, PanelOutput Out = E>
 struct Band {
   const E* input;
-  E* output;
+  Out* output;
   const Position* positions;
   Coding<E> coding;
 };
 
-template <simd::Target T, simd::Lane E, Access access, int Vectors>
+template <simd::Target T, simd::Lane E, PanelOutput Out, Access access, int Vectors>
 class Panel {
  public:
   /// Not inlined, so that each width gets all the registers to itself.
-  [[gnu::noinline]] static void run(const PanelHeader& header, const Band<E>& band, int count) {
+  [[gnu::noinline]] static void run(const PanelHeader& header, const Band<E, Out>& band, int count) {
     constexpr int rows = tile_rows(T::traits, Vectors);
     const Panel panel(header, band);
     const Position* position = band.positions;
@@ -37,7 +38,7 @@ class Panel {
   }
 
  private:
-  using Finish = Epilogue<T, E, Vectors>;
+  using Finish = Epilogue<T, Out, Vectors>;
   using Scalar = typename Finish::Scalar;
   using Sum = typename Finish::Sum;
   using Weights = std::array<simd::Vector<T, E>, Vectors>;
@@ -45,10 +46,10 @@ class Panel {
   static constexpr std::ptrdiff_t width = simd::width<T, E>;
   static constexpr std::ptrdiff_t step = Vectors * width;
 
-  TYNE_INLINE Panel(const PanelHeader& header, const Band<E>& band)
+  TYNE_INLINE Panel(const PanelHeader& header, const Band<E, Out>& band)
       : input_(reinterpret_cast<const std::byte*>(band.input)),
         output_(band.output + header.output),
-        bias_(reinterpret_cast<const Scalar*>(&header) + round_up<std::size_t>(sizeof header / 4, lanes)),
+        bias_(reinterpret_cast<const Scalar*>(&header) + header_bytes(lanes) / 4),
         weights_(reinterpret_cast<const E*>(bias_ + (1 + Finish::packed_arrays) * Vectors * lanes)),
         quads_(reinterpret_cast<const std::int32_t*>(weights_ +
                                                      (4 * std::ptrdiff_t{header.quads} + header.singles) * step)),
@@ -115,7 +116,7 @@ class Panel {
   }
 
   const std::byte* input_;
-  E* output_;
+  Out* output_;
   const Scalar* bias_;
   const E* weights_;
   const std::int32_t* quads_;
@@ -123,5 +124,25 @@ class Panel {
   const std::int32_t* end_;
   Finish epilogue_;
 };
+
+template <simd::Target T, Access access, int Vectors, simd::Lane E, PanelOutput Out>
+TYNE_INLINE void run_panel(const PanelHeader& header, const Band<E, Out>& band, int positions) {
+  if constexpr (access == Access::dense || Vectors <= T::traits.tile_vectors) {
+    if (header.vectors == Vectors) return Panel<T, E, Out, access, Vectors>::run(header, band, positions);
+  }
+  if constexpr (Vectors > 1) run_panel<T, access, Vectors / 2>(header, band, positions);
+}
+
+/// Computes a band of so many output rows.
+template <simd::Target T, Access access, simd::Lane E, PanelOutput Out>
+TYNE_INLINE void run_panels(const ConvPlan& plan, const std::byte* panel, const Band<E, Out>& band, int rows) {
+  const int even_positions = plan.band_positions(rows);
+  const int odd_positions = rows * plan.row_positions() - even_positions;
+  for (int index = 0; index < plan.panels; ++index) {
+    const auto& header = *reinterpret_cast<const PanelHeader*>(panel);
+    run_panel<T, access, T::traits.lone_vectors>(header, band, header.phase == 0 ? even_positions : odd_positions);
+    panel += header.bytes;
+  }
+}
 
 }  // namespace tyne::kernels

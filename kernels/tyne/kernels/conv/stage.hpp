@@ -12,8 +12,22 @@
 
 namespace tyne::kernels {
 
+/// Calls `body` for each index, in blocks that a compiler vectorises even at -O2. No call may read what another writes.
+template <int Block>
+TYNE_INLINE void for_each_independent(std::ptrdiff_t count, std::invocable<std::ptrdiff_t> auto&& body) {
+  std::ptrdiff_t first = 0;
+  for (; first + Block <= count; first += Block) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (int i = 0; i < Block; ++i) body(first + i);
+  }
+  for (; first < count; ++first) body(first);
+}
+
 /// Lines are written in order and in whole vectors, each running over into what is written next.
-template <simd::Target T, simd::Lane E, Access access>
+/// `In` is `E`, or std::int16_t on a target with such operands.
+template <simd::Target T, simd::Lane E, Access access, OneOf<E, std::int16_t> In = E>
 class Stager {
  public:
   TYNE_INLINE Stager(const ConvPlan& plan, Codes input, std::byte* scratch)
@@ -28,7 +42,7 @@ class Stager {
   }
 
   /// Stages what `rows` output rows from `first_row` read of one image, and returns where.
-  TYNE_INLINE const E* stage(const E* image, int first_row, int rows) const {
+  TYNE_INLINE const E* stage(const In* image, int first_row, int rows) const {
     const Window& window = plan_.shape.window;
     if (access == Access::dense && plan_.pointwise) {
       convert(lines_, {image + first_row * row_elements()}, rows * row_elements());
@@ -53,26 +67,30 @@ class Stager {
   static constexpr bool is_float = std::same_as<E, float>;
   static constexpr int width = simd::width<T, E>;
   static constexpr int line_rows = access == Access::dense || is_float ? 1 : 4 / T::traits.operand_bytes();
-  using Rows = std::array<const E*, line_rows>;
+  static constexpr bool is_16_bit = std::same_as<In, std::int16_t>;
+  using Rows = std::array<const In*, line_rows>;
 
   [[nodiscard]] TYNE_INLINE std::ptrdiff_t row_elements() const {
     return std::ptrdiff_t{plan_.shape.window.x.input} * plan_.shape.inputs;
   }
 
-  TYNE_INLINE const E* source_row(const E* image, int row, int slot) const {
-    if (!plan_.shape.window.y.contains(row)) return reinterpret_cast<const E*>(spare_);
-    const E* const source = image + row * row_elements();
+  TYNE_INLINE const In* source_row(const In* image, int row, int slot) const {
+    if (!plan_.shape.window.y.contains(row)) return reinterpret_cast<const In*>(spare_);
+    const In* const source = image + row * row_elements();
     const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
     if (access == Access::dense || multiplier == 1) return source;
     return repeat_channels(source, multiplier, slot);
   }
 
-  [[gnu::noinline]] const E* repeat_channels(const E* source, int multiplier, int slot) const {
-    E* const repeated = reinterpret_cast<E*>(spare_ + (1 + slot) * plan_.spare_row_bytes());
-    const E* const end = repeated + row_elements() * multiplier;
+  [[gnu::noinline]] const In* repeat_channels(const In* source, int multiplier, int slot) const {
+    In* const repeated = reinterpret_cast<In*>(spare_ + (1 + slot) * plan_.spare_row_bytes());
     for (std::ptrdiff_t i = 0; i < row_elements(); ++i) {
-      for (int copy = 0; copy < multiplier; copy += width) {
-        store_before<T>(repeated + i * multiplier + copy, Vector(source[i]), end);
+      if constexpr (is_16_bit) {
+        for (int copy = 0; copy < multiplier; ++copy) repeated[i * multiplier + copy] = source[i];
+      } else {
+        for (int copy = 0; copy < multiplier; copy += width) {
+          store_before<T>(repeated + i * multiplier + copy, Vector(source[i]), repeated + row_elements() * multiplier);
+        }
       }
     }
     return repeated;
@@ -95,7 +113,24 @@ class Stager {
       T::store(to, padding);
   }
 
-  TYNE_INLINE void convert(E* to, const Rows sources, std::ptrdiff_t count) const {
+  /// They are operands already, and only have to be interleaved.
+  TYNE_INLINE static void convert(E* to, const Rows sources, std::ptrdiff_t count)
+    requires is_16_bit
+  {
+    In* const operands = reinterpret_cast<In*>(to);
+    if constexpr (line_rows == 1) {
+      std::memcpy(operands, sources[0], count * sizeof(In));
+    } else {
+      for_each_independent<width / 2>(count, [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA {
+        operands[2 * i] = sources[0][i];
+        operands[2 * i + 1] = sources[1][i];
+      });
+    }
+  }
+
+  TYNE_INLINE void convert(E* to, const Rows sources, std::ptrdiff_t count) const
+    requires(!is_16_bit)
+  {
     const typename T::Bytes flip = flip_;
     const auto convert_at = [&](std::ptrdiff_t at, auto... lanes) TYNE_INLINE_LAMBDA {
       std::array<Vector, line_rows> loaded;
