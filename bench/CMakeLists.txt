@@ -15,6 +15,10 @@ endfunction()
 
 tyne_add_benchmark(expression)
 tyne_add_benchmark(recurrent)
+tyne_add_benchmark(loading)
+target_sources(bench_loading PRIVATE ../tests/support/sketch.cpp)
+target_include_directories(bench_loading PRIVATE ../tests)
+target_link_libraries(bench_loading PRIVATE tyne::engine)
 
 # compiled.py builds this for each model. Here it gets one, so that the linter sees it.
 add_library(compiled_timer OBJECT EXCLUDE_FROM_ALL compiled_model.cpp)

@@ -3,19 +3,20 @@ find_package(Threads REQUIRED)
 
 # Unit tests
 
-add_library(tyne_test_support OBJECT main.cpp support/allocations.cpp support/harness.cpp)
+add_library(tyne_test_support OBJECT main.cpp support/allocations.cpp support/harness.cpp support/sketch.cpp)
 target_include_directories(tyne_test_support PUBLIC .)
 target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest tyne_strict Threads::Threads)
 
 add_executable(tyne_tests
   eigen_test.cpp
   examples/elementwise.cpp examples/movement.cpp examples/recurrent.cpp examples/statistics.cpp examples/weighted.cpp
-  examples/properties_test.cpp
+  examples/properties_test.cpp examples/random_graphs_test.cpp examples/table_test.cpp
   graph/passes_test.cpp graph/planner_test.cpp
   kernels/convolution_test.cpp kernels/elementwise_test.cpp kernels/recurrent_test.cpp
   network/layers_test.cpp network/network_test.cpp network/streaming_test.cpp
+  network/movement_test.cpp
   ops/refusals_test.cpp ops/values_test.cpp
-  parsers/npy_test.cpp parsers/tflite_test.cpp
+  parsers/control_flow_test.cpp parsers/npy_test.cpp parsers/tflite_test.cpp
   runtime/model_test.cpp
   simd/fixed_point_test.cpp simd/sigmoid_test.cpp
   tensor/elementwise_test.cpp tensor/half_test.cpp tensor/reductions_test.cpp tensor/slice_test.cpp tensor/tensor_test.cpp
@@ -23,6 +24,8 @@ add_executable(tyne_tests
 target_link_libraries(tyne_tests PRIVATE tyne_test_support tyne_files tyne::eigen)
 set_property(SOURCE parsers/tflite_test.cpp runtime/model_test.cpp PROPERTY COMPILE_DEFINITIONS
   TYNE_DIGITS_MODEL="${PROJECT_SOURCE_DIR}/examples/digits/digits.tflite" TYNE_SHARED_DIR="${TYNE_SHARED_DIR}")
+set_property(SOURCE examples/table_test.cpp PROPERTY COMPILE_DEFINITIONS
+  TYNE_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md")
 add_test(NAME unit COMMAND tyne_tests --test-suite-exclude=shared,kernels)
 add_test(NAME kernels COMMAND tyne_tests --test-suite=kernels)
 
@@ -48,6 +51,14 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
     add_test(NAME symbols_${target}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check-symbols ${CMAKE_NM} ${target} $<TARGET_OBJECTS:tyne_kernels_${target}>)
   endforeach()
+endif()
+
+# Outside the fuzz preset it is only compiled, so that it cannot go stale.
+add_library(tyne_fuzz_entry OBJECT fuzz/model_fuzzer.cpp)
+target_link_libraries(tyne_fuzz_entry PUBLIC tyne::engine PRIVATE tyne_strict)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer")
+  add_executable(tyne_fuzzer)
+  target_link_libraries(tyne_fuzzer PRIVATE tyne_fuzz_entry -fsanitize=fuzzer)
 endif()
 
 # The command

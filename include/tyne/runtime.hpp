@@ -4,6 +4,7 @@
 #include "tyne/graph/graph.hpp"
 #include "tyne/runtime/model.hpp"
 #include "tyne/runtime/prepare.hpp"
+#include "tyne/runtime/profile.hpp"
 #include "tyne/runtime/targets.hpp"
 #include "tyne/tensor/any_tensor.hpp"
 #include "tyne/tensor/tensor.hpp"

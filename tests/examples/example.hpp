@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <optional>
 #include <vector>
 
@@ -40,5 +41,14 @@ std::vector<Drawer> movement_drawers();
 std::vector<Drawer> recurrent_drawers();
 std::vector<Drawer> statistics_drawers();
 std::vector<Drawer> weighted_drawers();
+
+inline std::vector<Drawer> all_drawers() {
+  std::vector<Drawer> all;
+  for (const auto family :
+       {elementwise_drawers, movement_drawers, recurrent_drawers, statistics_drawers, weighted_drawers}) {
+    std::ranges::copy(family(), std::back_inserter(all));
+  }
+  return all;
+}
 
 }  // namespace tyne::test

@@ -89,11 +89,10 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
   }
   SUBCASE("but not a pooling's") {
     CHECK(graph.steps_for({graph.add(ops::MaxPool2d{{2, 2}}, {graph.add(border, {Builder::input})})}) ==
-          "pad(reference) max_pool");
+          "pad max_pool");
   }
   SUBCASE("and another value than zero stays a Pad") {
-    CHECK(graph.steps_for({graph.convolve(graph.add(border, {Builder::input, graph.constant({})}))}) ==
-          "pad(reference) conv2d");
+    CHECK(graph.steps_for({graph.convolve(graph.add(border, {Builder::input, graph.constant({})}))}) == "pad conv2d");
   }
   SUBCASE("weights computed from constants are folded, and still packed") {
     const ValueId flat = graph.add(ops::Transpose{{1, 0}}, {graph.constant({4, 5})});

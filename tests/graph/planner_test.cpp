@@ -28,10 +28,13 @@ TEST_CASE("heirs share an offset that is free for each of them in its own time")
 TEST_CASE("blocks that live together never share a byte") {
   for (int seed = 0; seed < 50; ++seed) {
     Random random(seed);
-    std::vector<Block> blocks(random.between(0, 70));
+    // Hundreds that live at once take the quicker planner.
+    const bool is_crowded = seed % 10 == 0;
+    std::vector<Block> blocks(is_crowded ? 1000 : random.between(0, 70));
     for (std::size_t now = 0; Block & block : blocks) {
       now += random.between(0, 1);
-      block = {static_cast<std::uint64_t>(random.between(1, 100)), now, now + random.between(0, random.pick({2, 30}))};
+      block = {static_cast<std::uint64_t>(random.between(1, 100)), now,
+               now + random.between(0, random.pick({2, is_crowded ? 500 : 30}))};
     }
     const std::uint64_t arena_bytes = plan_arena(blocks);
     for (const Block& a : blocks) {

@@ -8,7 +8,7 @@ import importlib
 
 from model import Cases
 
-FAMILIES = ["elementwise", "movement", "recurrent", "reductions", "weighted"]
+FAMILIES = ["elementwise", "movement", "programs", "recurrent", "reductions", "weighted"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder")

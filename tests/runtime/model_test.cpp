@@ -42,12 +42,12 @@ TEST_CASE("inputs and outputs are found by name or position") {
   const std::array<std::int8_t, 2> codes{3, 11};
   must(model.set_input("b", std::span<const std::int8_t>(codes)));
   must(model.set_input(0, Tensor<Level, 1, 2>{Level::from(1), Level::from(-2)}));
-  model.run();
+  must(model.run());
   const Port sum = must(model.output("sum"));
   CHECK(sum.info() == info_of<Level>({1, 2}));
   CHECK(sum.real(0) == 2);
   CHECK(sum.real(1) == 3);
-  CHECK(model.run()[0].real(1) == 3);
+  CHECK(must(model.run())[0].real(1) == 3);
   CHECK(must(model.input(1)).name() == "b");
   check_refused(model.input("c"), "no input 'c': the model has 'a', 'b'");
   check_refused(model.output(-1), "no output -1");
@@ -64,7 +64,9 @@ TEST_CASE("a wrong input is refused with both shapes") {
 
 TEST_CASE("options that cannot be met are refused") {
   check_refused(prepare(adder(), {.instruction_set = "mmx"}), "portable");
-  check_refused(prepare(adder(), {.max_memory_bytes = 100}), "over the limit of 100");
+  check_refused(prepare(adder(), {.limits = {.memory_bytes = 100}}), "over the limit of 100");
+  check_refused(prepare(adder(), {.limits = {.nodes = 0}}), "1 nodes, over the limit of 0");
+  check_refused(must(prepare(adder())).resize({{0, {2, 2}}}), "only a loaded model");
   OwningGraph dangling = adder();
   dangling.graph.outputs = {99};
   check_refused(prepare(dangling), "no value 99");
@@ -83,7 +85,7 @@ TEST_CASE("clones run at the same time, and outlive the original") {
   }
   {
     const auto repeat = [&](int index) {
-      for (int run = 0; run < 20; ++run) clones[index].run();
+      for (int run = 0; run < 20; ++run) expects(static_cast<bool>(clones[index].run()));
     };
     const std::jthread other(repeat, 0);
     repeat(1);
@@ -91,11 +93,44 @@ TEST_CASE("clones run at the same time, and outlive the original") {
   for (int index = 0; index < 2; ++index) check_agree(clones[index].outputs()[0], expected[index]);
 }
 
+TEST_CASE("a profile has each layer's kernel and multiply-adds") {
+  Graph graph;
+  const Tensor<float, 5, 3> weights{};
+  const ValueId input = must(graph.add_input({DataType::float32, {2, 3}}));
+  const ValueId matrix = must(graph.add_constant(AnyView(weights).info(), weights.data()));
+  const ValueId product = must(graph.add_node(ops::FullyConnected{}, {input, matrix}, {{{}, "a\"\n"}}));
+  graph.outputs = {must(graph.add_node(ops::Reshape{{-1}}, {product}, {{}}))};
+  Model model = must(prepare({graph}));
+  const std::vector<LayerProfile> layers = must(profile(model, 3));
+  REQUIRE(layers.size() == 1);
+  CHECK(to_text(layers[0].op, " ", layers[0].kernel, " ", layers[0].multiply_adds) == "dense dot 30");
+  CHECK(chrome_trace(layers).find(R"("tensor":"a\u0022\u000a")") != std::string::npos);
+}
+
 TEST_CASE("running allocates nothing") { check_runs_without_allocating(TYNE_DIGITS_MODEL); }
 
 TEST_CASE("running published models allocates nothing" * doctest::test_suite("shared")) {
-  for (const char* const name : {"kws_int8", "resnet8_f32", "blazeface_short_f16", "ssd_mobilenet_v1_u8"}) {
+  for (const char* const name : {"kws_int8", "resnet8_f32", "blazeface_short_f16", "ssd_mobilenet_v1_u8",
+                                 "microwakeword_alexa_int8", "mnist_lstm_int8", "kws_hybrid"}) {
     check_runs_without_allocating(std::filesystem::path(TYNE_SHARED_DIR) / "models" / name / "model.tflite");
+  }
+}
+
+TEST_CASE("run, reset, run gives the same" * doctest::test_suite("shared")) {
+  for (const char* const name : {"microwakeword_alexa_int8", "mnist_lstm_f32", "mnist_lstm_int8"}) {
+    Model model = must(load(std::filesystem::path(TYNE_SHARED_DIR) / "models" / name / "model.tflite"));
+    const auto stream = [&] {
+      Random random(1);
+      std::vector<std::byte> outputs;
+      for (int step = 0; step < 5; ++step) {
+        const Port& output = must(model.run(random.tensor(model.inputs()[0].info())))[0];
+        outputs.insert(outputs.end(), output.bytes().begin(), output.bytes().end());
+      }
+      return outputs;
+    };
+    const std::vector<std::byte> first = stream();
+    model.reset();
+    CHECK(stream() == first);
   }
 }
 

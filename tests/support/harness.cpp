@@ -89,6 +89,21 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
   return outcome;
 }
 
+class Use {
+ public:
+  Use(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output, std::size_t outputs)
+      : inputs_(inputs.size()), outputs_(outputs, output) {
+    std::ranges::transform(inputs, inputs_.begin(), &AnyTensor::info);
+    must(infer_all(op, inputs_, outputs_));
+  }
+
+  [[nodiscard]] ops::Site site() const { return {inputs_, outputs_}; }
+
+ private:
+  std::vector<TensorInfo> inputs_;
+  std::vector<TensorInfo> outputs_;
+};
+
 }  // namespace
 
 Status infer_all(const ops::Operator& op, ops::Inputs inputs, ops::Outputs outputs) {
@@ -113,16 +128,13 @@ void check_agree(const AnyView& got, const AnyView& expected, float tolerance) {
 
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
                        std::size_t outputs, float tolerance) {
-  std::vector<TensorInfo> input_infos(inputs.size());
-  std::ranges::transform(inputs, input_infos.begin(), &AnyTensor::info);
-  std::vector<TensorInfo> output_infos(outputs, output);
-  must(infer_all(op, input_infos, output_infos));
-  ops::Site site{input_infos, output_infos};
+  const Use use(op, inputs, output, outputs);
+  ops::Site site = use.site();
 
   Outcome expected = run_on(nullptr, false, op, site, inputs);
   expected.tuned = true;
   for (const kernels::Table* const target : available_targets()) {
-    INFO(to_text(ops::name_of(op), " of ", input_infos[0], " on ", target->traits.name));
+    INFO(to_text(ops::name_of(op), " of ", site.input(), " on ", target->traits.name));
     for (const Planning planning : {Planning::speed, Planning::least_ram}) {
       site.planning = planning;
       const Outcome got = run_on(target, planning == Planning::least_ram, op, site, inputs);
@@ -131,6 +143,11 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
     }
   }
   return expected;
+}
+
+std::vector<AnyTensor> run_reference(const ops::Operator& op, const std::vector<AnyTensor>& inputs,
+                                     const TensorInfo& output, std::size_t outputs) {
+  return run_on(nullptr, false, op, Use(op, inputs, output, outputs).site(), inputs).outputs;
 }
 
 AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output) {

@@ -19,6 +19,10 @@ struct Outcome {
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,
                        std::size_t outputs = 1, float tolerance = 1e-4F);
 
+/// The reference loop alone.
+std::vector<AnyTensor> run_reference(const ops::Operator& op, const std::vector<AnyTensor>& inputs,
+                                     const TensorInfo& output, std::size_t outputs);
+
 /// The one output of `run_everywhere`.
 AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output = {});
 

@@ -74,6 +74,33 @@ class CommandTest(unittest.TestCase):
                 np.testing.assert_array_equal(self.as_fed(file.name), codes)
         np.testing.assert_array_equal(self.as_fed(f"{INPUT}={file.name}"), codes)
 
+    def test_floats_are_quantised_and_the_command_says_so(self):
+        reals = np.asarray(self.seven).reshape(1, 28, 28, 1) / 255
+        for dtype in ["<f8", ">f8", "<f4", "<f2"]:
+            np.testing.assert_array_equal(self.as_fed(self.file("a.npy", reals.astype(dtype))), codes_of(self.seven))
+        self.assertIn(
+            "quantising float64 values to int8", tyne("run", MODEL, "--input", self.file("a.npy", reals)).stderr
+        )
+        self.assertIn("784 are beyond its range", tyne("run", MODEL, "--input", self.file("a.npy", reals + 2)).stderr)
+
+    def test_signature_names_serve_as_names(self):
+        report = json.loads(self.succeed("inspect", MODEL, "--json"))
+        self.assertEqual((report["signatures"], report["inputs"][0]["signature_name"]), (["serving_default"], "image"))
+        scores = self.output("--input", f"image={SEVEN}", "--signature", "serving_default", "--output", "output_0")
+        self.assertEqual(scores.argmax(), 7)
+
+    def test_profile_lists_each_layer_and_writes_a_trace(self):
+        rows = self.succeed("profile", MODEL, "--runs", 2, "--trace", self.folder / "a.json").splitlines()[1:]
+        events = json.loads((self.folder / "a.json").read_text())["traceEvents"]
+        self.assertEqual([row.split()[1] for row in rows[:-1]], [event["name"] for event in events])
+        self.assertEqual(int(rows[-1].split()[3]), sum(event["args"]["multiply_adds"] for event in events))
+        self.assertIn("depthwise", [event["args"]["kernel"] for event in events])
+
+    def test_limits_can_be_changed(self):
+        self.refuse(1, "over 3 nodes, which is the limit", "inspect", MODEL, "--max-nodes", 3)
+        self.refuse(1, "limit", "inspect", MODEL, "--max-memory", 1000)
+        self.refuse(2, "--max-nesting", "inspect", MODEL, "--max-nesting", -1)
+
     def test_images_are_converted_and_normalised(self):
         for mode in ["L", "RGB", "RGBA", "P"]:
             self.seven.convert(mode).save(self.folder / "a.png")
@@ -155,14 +182,14 @@ class CommandTest(unittest.TestCase):
                 "must be int8[1,28,28,1], but the file holds int8[1,1,28,28]",
                 self.file("a.npy", codes.reshape(1, 1, 28, 28)),
             ),
-            ("must be int8[1,28,28,1], but the file holds float64[1,28,28,1]", self.file("b.npy", codes * 1.0)),
+            ("must be int8[1,28,28,1], but the file holds int64[1,28,28,1]", self.file("b.npy", codes.astype(int))),
             ("not plain numbers", self.file("c.npy", np.array(["text"]))),
             ("truncated", self.file("d.npy", whole.read_bytes()[:200])),
             ("truncated", self.file("e.png", SEVEN.read_bytes()[:60])),
             ("is empty", self.file("f.npy", b"")),
             ("not a .npy, PNG or JPEG", MODEL),
             ("is a directory", self.folder),
-            ("no input 'image'", f"image={whole}"),
+            ("no input 'photo'", f"photo={whole}"),
         ]:
             self.refuse(1, message, "run", MODEL, "--input", path)
         self.refuse(1, "needs a file", "run", MODEL)

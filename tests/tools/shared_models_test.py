@@ -44,13 +44,13 @@ class SharedModelsTest(unittest.TestCase):
         classes = np.load(ssd / "case0" / "output1.npy")[0]
         self.assertEqual([line.split()[-1] for line in table.splitlines()[1:]], [f"class{i:.0f}" for i in classes])
 
-    def test_a_big_endian_batch_settles_a_dynamic_extent(self):
+    def test_a_big_endian_float64_batch_settles_a_dynamic_extent(self):
         sine = MODELS / "sine_f32"
         inputs, expected = (
             np.concatenate([np.load(sine / case / name) for case in ("case0", "case1")])
             for name in ("input0.npy", "output0.npy")
         )
-        np.save(self.folder / "a.npy", inputs.astype(">f4"))
+        np.save(self.folder / "a.npy", inputs.astype(">f8"))
         tyne("run", sine / "model.tflite", "--input", self.folder / "a.npy", "--output-dir", self.folder)
         np.testing.assert_allclose(np.load(self.folder / "output0.npy"), expected, atol=1e-5)
 

@@ -10,7 +10,7 @@
 namespace tyne::command {
 
 /// Simplifies the graph, and turns whatever depends on constants alone into constants.
-Status evaluate_constants(OwningGraph& source);
+Status evaluate_constants(OwningGraph& source, const Limits& limits);
 
 struct PackedModel {
   std::vector<std::vector<std::byte>> steps;  ///< those that have packed data, in order
@@ -19,6 +19,6 @@ struct PackedModel {
 };
 
 /// For a graph that has been through `evaluate_constants`.
-Result<PackedModel> pack_for(const Graph& graph, const simd::Traits& target, Planning planning);
+Result<PackedModel> pack_for(const Graph& graph, const simd::Traits& target, Planning planning, const Limits& limits);
 
 }  // namespace tyne::command

@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <random>
 #include <vector>
 
 #include "commands.hpp"
@@ -14,22 +13,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
-
-/// Zeros would flatter any operator whose work depends on its input.
-AnyTensor noise(const TensorInfo& info) {
-  AnyTensor tensor(info);
-  std::minstd_rand random;
-  with_storage(info.type, [&]<class T> {
-    for (T& value : std::span(static_cast<T*>(tensor.data()), info.size())) {
-      if constexpr (Code<T>) {
-        value = static_cast<T>(random() >> 8);
-      } else if constexpr (!std::integral<T>) {
-        value = T(std::uniform_real_distribution<float>()(random));
-      }
-    }
-  });
-  return tensor;
-}
 
 /// In microseconds, sorted.
 Result<std::vector<double>> time_runs(Model& model, std::optional<std::size_t> runs) {
@@ -56,10 +39,7 @@ Status bench(const Settings& settings) {
   Result<Workload> workload = Workload::open(settings);
   TYNE_TRY(workload);
   Model& model = workload->model();
-  for (std::size_t index = 0; index < model.inputs().size(); ++index) {
-    if (!workload->has_file(index)) TYNE_TRY(model.set_input(index, noise(model.inputs()[index].info())));
-  }
-  TYNE_TRY(workload->feed(0));
+  TYNE_TRY(workload->feed_for_timing());
 
   const Result<std::vector<double>> timed = time_runs(model, settings.runs);
   TYNE_TRY(timed);

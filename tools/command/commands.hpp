@@ -24,6 +24,7 @@ struct Settings {
   std::optional<std::size_t> runs;
   bool json = false;
   std::string dot;
+  std::string trace;
   std::string header;
   std::string name;
   std::optional<simd::Traits> target;
@@ -32,6 +33,7 @@ struct Settings {
 
 Status run(const Settings& settings);
 Status bench(const Settings& settings);
+Status profile(const Settings& settings);
 Status inspect(const Settings& settings);
 Status compile(const Settings& settings);
 

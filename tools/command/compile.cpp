@@ -15,13 +15,13 @@ Status compile(const Settings& settings) {
   }
   const Result<ModelFile> file = ModelFile::open(settings.model);
   TYNE_TRY(file);
-  Result<OwningGraph> source = file->graph(settings.request);
+  Result<OwningGraph> source = file->graph(settings.request, settings.options);
   TYNE_TRY(source);
-  TYNE_TRY(evaluate_constants(*source));
+  TYNE_TRY(evaluate_constants(*source, settings.options.limits));
 
-  HeaderSettings header{settings.name, settings.target, settings.planning};
+  HeaderSettings header{settings.name, settings.target, settings.planning, settings.options.limits};
   if (header.name.empty()) header.name = to_name(std::filesystem::path(settings.header).stem().string());
-  Result<std::string> text = write_header(source->graph, header);
+  Result<std::string> text = write_header(*source, header);
   if (!text) return fail(settings.model, ": ", text.error());
   return replace_files(std::array{NewFile{settings.header, *std::move(text)}});
 }

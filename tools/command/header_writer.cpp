@@ -46,20 +46,21 @@ std::string byte_array(const std::string& name, std::span<const std::byte> bytes
 /// Identifiers are numbered, never taken from the model.
 class HeaderWriter {
  public:
-  HeaderWriter(const Graph& graph, const HeaderSettings& settings)
-      : graph_(graph), settings_(settings), names_(graph.values.size()) {}
+  HeaderWriter(const OwningGraph& source, const HeaderSettings& settings)
+      : source_(source), graph_(source.graph), settings_(settings), names_(graph_.values.size()) {}
 
   Result<std::string> write() && {
     if (graph_.inputs.empty()) return fail("the model has no input");
     if (settings_.target) {
       planning_ = settings_.planning.value_or(kernels::default_planning(*settings_.target));
-      Result<PackedModel> packed = pack_for(graph_, *settings_.target, *planning_);
+      Result<PackedModel> packed = pack_for(graph_, *settings_.target, *planning_, settings_.limits);
       TYNE_TRY(packed);
       packed_ = *std::move(packed);
     }
     const Result<std::string> function = definition();
     TYNE_TRY(function);
-    const std::string interface = ports("Input", "input", graph_.inputs) + ports("Output", "output", graph_.outputs);
+    const std::string interface = ports("Input", "input", graph_.inputs, source_.input_names) +
+                                  ports("Output", "output", graph_.outputs, source_.output_names);
     return preamble() + to_text("namespace ", settings_.name, " {\n\n", types_, "\n") + data_section() + "\n" +
            *function + "\n" + interface + "\n" + network() + to_text("\n}  // namespace ", settings_.name, "\n");
   }
@@ -94,8 +95,15 @@ class HeaderWriter {
                       names_[input]);
     }
     text += ") {\n";
+    for (int index = 0; const Variable& variable : graph_.variables) {
+      names_[variable.value] = to_text("state", index++);
+      text += to_text("  const auto ", names_[variable.value], " = tyne::recall(input0, ", name_of(variable.initial),
+                      ");\n");
+    }
     for (const Node& node : graph_.nodes) {
-      Use use{{}, element_of(node.outputs[0]), element_of(node.outputs[0]) == element_of(node.inputs[0])};
+      Use use{{},
+              element_of(node.outputs[0]),
+              !node.inputs.empty() && element_of(node.outputs[0]) == element_of(node.inputs[0])};
       for (const ValueId id : node.inputs) use.operands.push_back(name_of(id));
       const Result<std::string> call = spell(node.op, use);
       TYNE_TRY(call);
@@ -104,17 +112,21 @@ class HeaderWriter {
       text += to_text("  const auto ", node.outputs.size() > 1 ? to_text("[", results, "]") : results, " = ", *call,
                       ";  // ", graph_.values[node.outputs[0]].info.shape, "\n");
     }
+    for (const Variable& variable : graph_.variables) {
+      text += to_text("  tyne::remember(", names_[variable.value], ", ", name_of(variable.next), ");\n");
+    }
     const std::string outputs = list(graph_.outputs);
     return text +
            to_text("  return ", graph_.outputs.size() > 1 ? to_text("std::tuple(", outputs, ")") : outputs, ";\n};\n");
   }
 
-  std::string ports(std::string_view type, std::string_view role, std::span<const ValueId> ids) {
+  std::string ports(std::string_view type, std::string_view role, std::span<const ValueId> ids,
+                    std::span<const PortName> names) {
     std::string text;
     for (std::size_t i = 0; i < ids.size(); ++i)
       text += to_text("using ", type, i, " = ", type_of("Tensor", ids[i]), ";\n");
     return text + to_text("inline constexpr std::array<std::string_view, ", ids.size(), "> ", role, "_names",
-                          braced(ids, [&](ValueId id) { return string_literal(graph_.values[id].name); }), ";\n");
+                          braced(names, [](PortName name) { return string_literal(name.tensor); }), ";\n");
   }
 
   [[nodiscard]] std::string network() const {
@@ -177,7 +189,7 @@ class HeaderWriter {
     const TensorInfo& info = graph_.values[id].info;
     const Quantization& steps = info.quantization;
     std::string storage = storage_name(info.type);
-    if (!steps) return storage;
+    if (!steps || info.type == DataType::int32) return storage;
     std::string type =
         to_text("tyne::Quantized<", storage, ", ", float_literal(steps.scale), ", ", steps.zero_point, ">");
     if (steps.per_axis()) {
@@ -204,6 +216,7 @@ class HeaderWriter {
     return found->second;
   }
 
+  const OwningGraph& source_;
   const Graph& graph_;
   const HeaderSettings& settings_;
   std::optional<Planning> planning_ = settings_.planning;
@@ -219,8 +232,8 @@ class HeaderWriter {
 
 }  // namespace
 
-Result<std::string> write_header(const Graph& graph, const HeaderSettings& settings) {
-  return HeaderWriter(graph, settings).write();
+Result<std::string> write_header(const OwningGraph& source, const HeaderSettings& settings) {
+  return HeaderWriter(source, settings).write();
 }
 
 }  // namespace tyne::command

@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 std::string_view where_it_runs(const Step& step) {
   if (step.role == Step::Role::alias) return "alias";
   if (step.role == Step::Role::folded) return "folded";
+  if (step.role == Step::Role::resets) return "reset";
   return kernels::is_tuned(step.kernel) ? "cpu" : "reference";
 }
 
@@ -45,14 +46,21 @@ Json to_json(std::string_view name, const TensorInfo& info) {
   return json;
 }
 
-void print_json(const Model& model) {
+Json to_json(const Port& port) {
+  Json json = to_json(port.name(), port.info());
+  json["signature_name"] = port.signature_name().empty() ? Json() : Json(port.signature_name());
+  return json;
+}
+
+void print_json(const Model& model, std::span<const std::string_view> signatures) {
   Json json{{"inputs", Json::array()},
             {"outputs", Json::array()},
+            {"signatures", signatures},
             {"arena_bytes", model.arena_bytes()},
             {"instruction_set", model.instruction_set().empty() ? "reference" : model.instruction_set()},
             {"layers", Json::array()}};
-  for (const Port& port : model.inputs()) json["inputs"].push_back(to_json(port.name(), port.info()));
-  for (const Port& port : model.outputs()) json["outputs"].push_back(to_json(port.name(), port.info()));
+  for (const Port& port : model.inputs()) json["inputs"].push_back(to_json(port));
+  for (const Port& port : model.outputs()) json["outputs"].push_back(to_json(port));
   for (const Step& step : model.schedule().steps) {
     json["layers"].push_back({{"operator", ops::name_of(step.op)},
                               {"backend", where_it_runs(step)},
@@ -65,7 +73,9 @@ void print_json(const Model& model) {
 void print_ports(const char* role, std::span<const Port> ports) {
   for (const Port& port : ports) {
     const TensorInfo& info = port.info();
-    std::printf("%-6s %td  %s: %s, %td elements", role, &port - ports.data(), printable(port.name()).c_str(),
+    const std::string names =
+        port.signature_name().empty() ? to_text(port.name()) : to_text(port.signature_name(), " (", port.name(), ")");
+    std::printf("%-6s %td  %s: %s, %td elements", role, &port - ports.data(), printable(names).c_str(),
                 to_text(info).c_str(), info.size());
     if (info.quantization.per_axis()) std::printf(", a scale for each index of axis %d", info.quantization.axis);
     if (info.quantization.per_tensor()) {
@@ -75,7 +85,8 @@ void print_ports(const char* role, std::span<const Port> ports) {
   }
 }
 
-void print_table(const Model& model) {
+void print_table(const Model& model, std::span<const std::string_view> signatures) {
+  for (const std::string_view key : signatures) std::printf("signature %s\n", printable(key).c_str());
   print_ports("input", model.inputs());
   print_ports("output", model.outputs());
   std::printf("arena     %zu bytes\n", model.arena_bytes());
@@ -101,7 +112,7 @@ std::string dot_text(std::string_view text) {
   return escaped;
 }
 
-/// A value comes from whatever last wrote to its place. Constants are left out.
+/// A value comes from whatever last wrote to its place. Constants, and variables as a run begins, are left out.
 std::string to_dot(const Model& model) {
   const Schedule& schedule = model.schedule();
   std::map<std::pair<Place::Region, std::uint64_t>, std::string> writers;
@@ -115,7 +126,7 @@ std::string to_dot(const Model& model) {
       std::string& writer = writers[{place.region, place.offset}];
       if (operand >= first + inputs) {
         writer = id;
-      } else {
+      } else if (!writer.empty()) {
         dot += to_text("  ", writer, " -> ", id, " [label=\" ", schedule.infos[operand], "\"];\n");
       }
     }
@@ -124,7 +135,7 @@ std::string to_dot(const Model& model) {
   for (std::size_t i = 0; i < inputs; ++i) add_node(to_text("input", i), "input", model.inputs()[i].name(), i, 0, 1);
   for (const Step& step : schedule.steps) {
     // An alias shares its place with its input, whose other readers do not depend on it.
-    if (step.role == Step::Role::alias) continue;
+    if (step.role == Step::Role::alias || step.role == Step::Role::resets) continue;
     add_node(to_text("step", &step - schedule.steps.data()), ops::name_of(step.op), where_it_runs(step),
              step.first_operand, step.inputs, step.outputs);
   }
@@ -137,13 +148,15 @@ std::string to_dot(const Model& model) {
 }  // namespace
 
 Status inspect(const Settings& settings) {
-  const Result<Model> model = load(settings.model, settings.options, settings.request);
+  const Result<ModelFile> file = ModelFile::open(settings.model);
+  TYNE_TRY(file);
+  const Result<Model> model = file->load(settings.options, settings.request);
   TYNE_TRY(model);
   if (!settings.dot.empty()) TYNE_TRY(replace_files(std::array{NewFile{settings.dot, to_dot(*model)}}));
   if (settings.json) {
-    print_json(*model);
+    print_json(*model, file->signatures());
   } else {
-    print_table(*model);
+    print_table(*model, file->signatures());
   }
   return {};
 }

@@ -36,6 +36,19 @@ void add_shape(Request& request, const std::string& argument) {
   request.shapes[argument.substr(0, equals)] = shape;
 }
 
+void add_limits(CLI::App& command, Limits& limits) {
+  const auto add = [&](const std::string& name, auto& limit, const std::string& description) {
+    command.add_option(name, limit, description)
+        ->capture_default_str()
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->group("Limits");
+  };
+  add("--max-memory", limits.memory_bytes, "Bytes of arena, packed weights and expanded constants");
+  add("--max-nodes", limits.nodes, "With loops unrolled");
+  add("--max-nesting", limits.nesting, "Of branches and loops");
+  add("--max-iterations", limits.loop_iterations, "Of all loops in one run");
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description, Settings& settings) {
   CLI::App& command = *app.add_subcommand(name, description);
   command.add_option("MODEL", settings.model, "A .tflite file")->required();
@@ -53,6 +66,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--output", settings.request.outputs, "Compute this tensor instead of the model's outputs")
       ->type_name("NAME")
       ->allow_extra_args(false);
+  command.add_option("--signature", settings.request.signature, "Use this entry point of the model")->type_name("KEY");
+  add_limits(command, settings.options.limits);
   return command;
 }
 
@@ -111,6 +126,7 @@ void add_input_options(CLI::App& command, Settings& settings) {
 
 int dispatch(int argc, char** argv) {
   constexpr int most_runs = 100'000'000;
+  constexpr int most_profiled_runs = 100'000;
   Settings settings;
   CLI::App app("Runs, times, inspects and compiles neural networks.", "tyne");
   app.require_subcommand(1);
@@ -132,6 +148,13 @@ int dispatch(int argc, char** argv) {
       ->check(CLI::Range(1, most_runs));
   bench_command.add_flag("--json", settings.json, "Print JSON");
 
+  CLI::App& profile_command = add_command(app, "profile", "Time each layer", settings);
+  add_engine_options(profile_command, settings);
+  add_input_options(profile_command, settings);
+  profile_command.add_option("--runs", settings.runs, "To take medians over; the default is up to a second's worth")
+      ->check(CLI::Range(1, most_profiled_runs));
+  profile_command.add_option("--trace", settings.trace, "Write a Chrome trace")->type_name("FILE");
+
   CLI::App& inspect_command = add_command(app, "inspect", "Show inputs, outputs, and where each layer runs", settings);
   add_engine_options(inspect_command, settings);
   inspect_command.add_flag("--json", settings.json, "Print JSON");
@@ -148,6 +171,7 @@ int dispatch(int argc, char** argv) {
   Status status;
   if (run_command.parsed()) status = run(settings);
   if (bench_command.parsed()) status = bench(settings);
+  if (profile_command.parsed()) status = profile(settings);
   if (inspect_command.parsed()) status = inspect(settings);
   if (compile_command.parsed()) status = compile(settings);
   if (status && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <random>
 #include <span>
 #include <string>
 #include <utility>
 #include <variant>
 
+#include "conversion.hpp"
 #include "terminal.hpp"
 #include "tyne/parsers/npy.hpp"
 #include "tyne/parsers/read_file.hpp"
@@ -16,19 +18,26 @@ namespace {
 
 using Contents = std::variant<NpyArray, Image>;
 
+/// The input's name in NAME=FILE. Names and paths may both hold an equals sign.
+std::optional<std::string_view> leading_name(std::span<const DeclaredInput> inputs, std::string_view argument) {
+  for (const DeclaredInput& input : inputs) {
+    for (const std::string_view name : {input.signature_name(), input.name()}) {
+      if (!name.empty() && argument.starts_with(to_text(name, "="))) return name;
+    }
+  }
+  return std::nullopt;
+}
+
 /// The path for each of the model's inputs; empty where none was given.
 Result<std::vector<std::string>> assign_paths(std::span<const DeclaredInput> inputs,
                                               std::span<const std::string> arguments) {
   std::vector<std::string> paths(inputs.size());
   std::vector<std::string> unnamed;
   for (const std::string& argument : arguments) {
-    // Names and paths may both hold an equals sign.
-    const auto named = std::ranges::find_if(
-        inputs, [&](const DeclaredInput& input) { return argument.starts_with(to_text(input.name(), "=")); });
-    if (named != inputs.end()) {
-      std::string& path = paths[named - inputs.begin()];
-      if (!path.empty()) return fail("input '", named->name(), "' is given twice");
-      path = argument.substr(named->name().size() + 1);
+    if (const std::optional<std::string_view> name = leading_name(inputs, argument)) {
+      std::string& path = paths[*PortKey(*name).find(inputs, "input")];
+      if (!path.empty()) return fail("input '", *name, "' is given twice");
+      path = argument.substr(name->size() + 1);
       continue;
     }
     std::error_code ignored;
@@ -84,11 +93,19 @@ std::optional<Shape> implied_shape(const Contents& contents, const DeclaredInput
 
 Result<std::vector<std::byte>> to_bytes(Contents contents, const Port& input, const Settings& settings) {
   if (auto* const array = std::get_if<NpyArray>(&contents)) {
-    if (array->type_name != name_of(input.info().type) || step_shape(*array, settings.steps) != input.info().shape) {
+    const bool is_same_type = array->type_name == name_of(input.info().type);
+    if (!(is_same_type || can_convert(*array, input.info())) ||
+        step_shape(*array, settings.steps) != input.info().shape) {
       return fail("input '", input.name(), "' must be ", settings.steps ? "steps of " : "", input.info(),
                   ", but the file holds ", *array);
     }
-    return std::move(array->bytes);
+    if (is_same_type) return std::move(array->bytes);
+    Converted converted = convert(*array, input.info());
+    tell_user(
+        to_text(input.info().quantization ? "quantising " : "converting ", array->type_name, " values to ",
+                input.info().type, " for input '", input.name(), "'",
+                converted.clipped > 0 ? to_text("; ", converted.clipped, " are beyond its range, and clipped") : ""));
+    return std::move(converted.bytes);
   }
   const Normalisation& normalisation = settings.normalisation;
   Result<AnyTensor> tensor = to_input(std::get<Image>(contents), input.info(), normalisation);
@@ -97,6 +114,22 @@ Result<std::vector<std::byte>> to_bytes(Contents contents, const Port& input, co
     tell_user("scaling pixels to 0..1; --mean and --std choose another range");
   }
   return std::vector(tensor->bytes().begin(), tensor->bytes().end());
+}
+
+/// Zeros would flatter any operator whose work depends on its input.
+AnyTensor noise(const TensorInfo& info) {
+  AnyTensor tensor(info);
+  std::minstd_rand random;
+  with_storage(info.type, [&]<class T> {
+    for (T& value : std::span(static_cast<T*>(tensor.data()), info.size())) {
+      if constexpr (Code<T>) {
+        value = static_cast<T>(random() >> 8);
+      } else if constexpr (!std::integral<T>) {
+        value = T(std::uniform_real_distribution<float>()(random));
+      }
+    }
+  });
+  return tensor;
 }
 
 }  // namespace
@@ -118,7 +151,9 @@ Result<Workload> Workload::open(const Settings& settings) {
     contents[index] = *std::move(read);
     const DeclaredInput& input = (*declared)[index];
     const std::optional<Shape> shape = implied_shape(contents[index], input, settings.steps);
-    if (shape && *shape != input.shape() && input.accepts(*shape)) request.shapes.emplace(input.name(), *shape);
+    const bool has_shape = !input.signature_name().empty() && request.shapes.contains(input.signature_name());
+    if (shape && !has_shape && *shape != input.shape() && input.accepts(*shape))
+      request.shapes.emplace(input.name(), *shape);
   }
 
   Result<Model> model = file->load(settings.options, request);
@@ -148,6 +183,13 @@ Status Workload::feed(std::size_t step) {
     if (has_file(index)) TYNE_TRY(model_.set_input(index, AnyView(info, &data_[index][step * info.bytes()])));
   }
   return {};
+}
+
+Status Workload::feed_for_timing() {
+  for (std::size_t index = 0; index < data_.size(); ++index) {
+    if (!has_file(index)) TYNE_TRY(model_.set_input(index, noise(model_.inputs()[index].info())));
+  }
+  return feed(0);
 }
 
 }  // namespace tyne::command

@@ -20,6 +20,8 @@ class Workload {
 
   /// Sets the inputs that have a file.
   Status feed(std::size_t step);
+  /// The first step, and noise for the inputs that have no file.
+  Status feed_for_timing();
 
  private:
   explicit Workload(Model model) : model_(std::move(model)) {}

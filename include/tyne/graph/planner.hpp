@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tyne/simd/compiler.hpp"
@@ -104,24 +105,21 @@ constexpr std::uint64_t lowest_free_offset(std::vector<Obstacle>& obstacles) {
   return static_cast<std::uint64_t>(offset);
 }
 
-}  // namespace detail
-
-/// Gives each block, largest first, the lowest offset that is free for all its life and its heirs',
-/// and returns the arena's size. `blocks` must be in order of `first`.
+/// Gives each block, largest first, the lowest offset that is free for all its life and its heirs'.
 TYNE_WHEN_USED
-constexpr std::uint64_t plan_arena(std::span<Block> blocks) {
+constexpr std::uint64_t plan_tightly(std::span<Block> blocks) {
   Block* const all = blocks.data();
-  detail::PlacedBlocks placed(blocks);
-  std::vector<detail::Obstacle> obstacles;
+  PlacedBlocks placed(blocks);
+  std::vector<Obstacle> obstacles;
   std::uint64_t arena_bytes = 0;
-  for (const detail::Lineage& lineage : detail::largest_first(blocks)) {
+  for (const Lineage& lineage : largest_first(blocks)) {
     obstacles.clear();
     std::size_t index = lineage.founder;
     do {
       placed.add_obstacles(all[index], obstacles);
     } while ((index = all[index].heir) != 0);
 
-    const std::uint64_t offset = detail::lowest_free_offset(obstacles);
+    const std::uint64_t offset = lowest_free_offset(obstacles);
     index = lineage.founder;
     do {
       all[index].offset = offset;
@@ -130,6 +128,61 @@ constexpr std::uint64_t plan_arena(std::span<Block> blocks) {
     arena_bytes = std::max(arena_bytes, offset + lineage.bytes);
   }
   return arena_bytes;
+}
+
+/// Goes through the blocks in order of birth. Each takes a dead one's memory, if one is of about its size.
+TYNE_WHEN_USED
+constexpr std::uint64_t plan_in_order(std::span<Block> blocks) {
+  std::vector<Lineage> lineages = largest_first(blocks);
+  const auto room = [](const Lineage& lineage) {
+    const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(lineage.bytes) / 4, 1);
+    return (lineage.bytes + step - 1) / step * step;
+  };
+  std::sort(lineages.begin(), lineages.end(), [&](const Lineage& a, const Lineage& b) {
+    return room(a) != room(b) ? room(a) > room(b) : a.founder < b.founder;
+  });
+  const auto frees_later = [](const Block* a, const Block* b) { return a->last > b->last; };
+  std::vector<const Block*> tenants;  // of this size's places, as a heap
+  std::uint64_t arena_bytes = 0;
+  std::uint64_t size = 0;
+  for (const Lineage& lineage : lineages) {
+    if (std::exchange(size, room(lineage)) != room(lineage)) tenants.clear();
+    Block* block = &blocks[lineage.founder];
+    if (!tenants.empty() && tenants[0]->last < block->first) {
+      block->offset = tenants[0]->offset;
+      std::pop_heap(tenants.begin(), tenants.end(), frees_later);
+      tenants.pop_back();
+    } else {
+      block->offset = std::exchange(arena_bytes, arena_bytes + size);
+    }
+    for (; block->heir != 0; block = &blocks[block->heir]) blocks[block->heir].offset = block->offset;
+    tenants.push_back(block);
+    std::push_heap(tenants.begin(), tenants.end(), frees_later);
+  }
+  return arena_bytes;
+}
+
+/// Planning tightly takes time for every pair of blocks that live at once.
+TYNE_WHEN_USED
+constexpr bool is_crowded(std::span<const Block> blocks) {
+  constexpr std::size_t most_neighbours = 128;  // on average
+  if (blocks.size() <= 2 * most_neighbours) return false;
+  std::size_t pairs = 0;
+  const Block* const end = blocks.data() + blocks.size();
+  for (const Block* block = blocks.data(); block != end; ++block) {
+    for (const Block* later = block + 1; later != end && later->first <= block->last; ++later) {
+      if (++pairs > most_neighbours * blocks.size()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace detail
+
+/// Gives each block an offset, and returns the arena's size. `blocks` must be in order of `first`.
+TYNE_WHEN_USED
+constexpr std::uint64_t plan_arena(std::span<Block> blocks) {
+  return detail::is_crowded(blocks) ? detail::plan_in_order(blocks) : detail::plan_tightly(blocks);
 }
 
 }  // namespace tyne

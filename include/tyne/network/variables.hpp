@@ -19,9 +19,10 @@ constexpr auto recall(const Symbolic auto& anchor, const Initial& initial) {
 /// Sets what `variable`, which `recall` has returned, holds in the next run.
 template <Symbolic V, Operand Next>
 constexpr void remember(const V& variable, const Next& next) {
-  static_assert(std::same_as<Next, Refused> ||
-                    (shape_of<V> == shape_of<Next> && std::same_as<typename V::value_type, typename Next::value_type>),
-                "remember: the value must have the variable's element type and shape");
+  static_assert(
+      std::same_as<Next, Refused> || (shape_of<V> == shape_of<Next> &&
+                                      element_type<typename V::value_type> == element_type<typename Next::value_type>),
+      "remember: the value must have the variable's type and shape");
   std::vector<Variable>& all = variable.graph->variables;
   const auto found =
       std::find_if(all.begin(), all.end(), [&](const Variable& one) { return one.value == variable.id; });

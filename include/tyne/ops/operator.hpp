@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <variant>
 
@@ -54,6 +55,17 @@ constexpr kernels::Needs reference_needs(const Op& op, const Site& site) {
     return worker(op, site).reference_needs(site);
   } else {
     return {};
+  }
+}
+
+template <Operation Op>
+constexpr std::int64_t multiply_adds(const Op& op, const Site& site) {
+  if constexpr (requires { op.multiply_adds(site); }) {
+    return op.multiply_adds(site);
+  } else if constexpr (requires { worker(op, site).multiply_adds(site); }) {
+    return worker(op, site).multiply_adds(site);
+  } else {
+    return 0;
   }
 }
 

@@ -5,6 +5,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <functional>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -20,15 +22,37 @@ namespace tyne {
 /// A run that succeeds allocates nothing. One thread at a time may use a Model; `clone` gives others their own.
 class Model {
  public:
+  /// Makes the program anew for a shape of each input.
+  using Replanner = std::function<Result<std::shared_ptr<const detail::Program>>(std::span<const Shape>)>;
+
   /// `prepare` and `load` call this.
-  static Result<Model> instantiate(std::shared_ptr<const detail::Program> program) {
+  static Result<Model> instantiate(std::shared_ptr<const detail::Program> program, Replanner replan = {}) {
     Result<AlignedBuffer> arena = AlignedBuffer::allocate(program->schedule.arena_bytes);
     TYNE_TRY(arena);
-    return Model(std::move(program), *std::move(arena));
+    return Model(std::move(program), *std::move(arena), std::move(replan));
   }
 
   /// Another instance, which shares the weights and has its own inputs, outputs and arena.
-  Result<Model> clone() const { return instantiate(program_); }
+  Result<Model> clone() const { return instantiate(program_, replan_); }
+
+  /// Gives some inputs other shapes, which costs about as much as loading. It resets the state, zeroes the inputs and
+  /// invalidates ports. After an error nothing has changed.
+  Status resize(std::initializer_list<std::pair<PortKey, Shape>> changes) {
+    std::vector<Shape> shapes;
+    for (const Port& input : inputs_) shapes.push_back(input.info().shape);
+    for (const auto& [key, shape] : changes) {
+      const Result<std::size_t> index = key.find(inputs(), "input");
+      TYNE_TRY(index);
+      shapes[*index] = shape;
+    }
+    if (!replan_) return fail("only a loaded model can be resized");
+    Result<std::shared_ptr<const detail::Program>> program = replan_(shapes);
+    TYNE_TRY(program);
+    Result<Model> resized = instantiate(*std::move(program), replan_);
+    TYNE_TRY(resized);
+    *this = *std::move(resized);
+    return {};
+  }
 
   /// Inputs start as zero bytes and keep their values. Outputs hold until the next run.
   [[nodiscard]] std::span<const Port> inputs() const { return inputs_; }
@@ -49,6 +73,7 @@ class Model {
       return fail("input '", port.name(), "' has another scale or zero point than the tensor given for it");
     }
     std::memmove(addresses_[*index], tensor.data(), given.bytes());
+    if (given.type == DataType::boolean) normalise_bools({static_cast<std::byte*>(addresses_[*index]), given.bytes()});
     return {};
   }
 
@@ -104,8 +129,11 @@ class Model {
   }
 
  private:
-  Model(std::shared_ptr<const detail::Program> program, AlignedBuffer arena)
-      : program_(std::move(program)), arena_(std::move(arena)), addresses_(program_->schedule.places.size()) {
+  Model(std::shared_ptr<const detail::Program> program, AlignedBuffer arena, Replanner replan)
+      : program_(std::move(program)),
+        replan_(std::move(replan)),
+        arena_(std::move(arena)),
+        addresses_(program_->schedule.places.size()) {
     program_->locate(memory(nullptr), addresses_.data());
     std::ranges::fill(arena_.bytes(), std::byte{0});
     reset();
@@ -127,6 +155,7 @@ class Model {
   }
 
   std::shared_ptr<const detail::Program> program_;
+  Replanner replan_;
   AlignedBuffer arena_;
   std::vector<void*> addresses_;  ///< of the schedule's places
   std::vector<Port> inputs_;

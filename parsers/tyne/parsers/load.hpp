@@ -26,18 +26,17 @@ class ModelFile {
   [[nodiscard]] TYNE_ENGINE_FUNCTION std::vector<std::string_view> signatures() const;
   TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> inputs(std::string_view signature = {}) const;
   /// The graphs inside a branch or a loop are prepared here, with `options`.
-  TYNE_ENGINE_FUNCTION Result<OwningGraph> graph(const Request& request = {}, const Options& options = {}) const;
-
-  Result<Model> load(const Options& options = {}, const Request& request = {}) const {
-    Result<OwningGraph> source = graph(request, options);
-    TYNE_TRY(source);
-    Result<Model> model = prepare(*std::move(source), options);
-    if (!model) return located(model.error());
-    return model;
+  Result<OwningGraph> graph(const Request& request = {}, const Options& options = {}) const {
+    return read(request, options, {});
   }
+
+  TYNE_ENGINE_FUNCTION Result<Model> load(const Options& options = {}, const Request& request = {}) const;
 
  private:
   TYNE_ENGINE_FUNCTION static Result<ModelFile> verify(std::string origin, AlignedBuffer bytes);
+  /// `shapes` is empty, or holds one for each input, which comes before the request.
+  TYNE_ENGINE_FUNCTION Result<OwningGraph> read(const Request& request, const Options& options,
+                                                std::span<const Shape> shapes) const;
 
   [[nodiscard]] Error located(const Error& error) const { return fail(origin_, ": ", error); }
 

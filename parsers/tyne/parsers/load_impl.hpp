@@ -59,11 +59,28 @@ TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> ModelFile::inputs(std::s
   return inputs;
 }
 
-TYNE_ENGINE_FUNCTION Result<OwningGraph> ModelFile::graph(const Request& request, const Options& options) const {
-  Result<OwningGraph> source = tflite::read(contents_->file, request, options);
+TYNE_ENGINE_FUNCTION Result<OwningGraph> ModelFile::read(const Request& request, const Options& options,
+                                                         std::span<const Shape> shapes) const {
+  Result<OwningGraph> source = tflite::read(contents_->file, request, options, shapes);
   if (!source) return located(source.error());
   source->keep_alive.push_back(contents_);
   return source;
+}
+
+TYNE_ENGINE_FUNCTION Result<Model> ModelFile::load(const Options& options, const Request& request) const {
+  Model::Replanner plan = [file = *this, options,
+                           request](std::span<const Shape> shapes) -> Result<std::shared_ptr<const detail::Program>> {
+    Result<OwningGraph> source = file.read(request, options, shapes);
+    TYNE_TRY(source);
+    auto program = detail::make_program(*std::move(source), options);
+    if (!program) return file.located(program.error());
+    return program;
+  };
+  auto program = plan({});
+  TYNE_TRY(program);
+  Result<Model> model = Model::instantiate(*std::move(program), std::move(plan));
+  if (!model) return located(model.error());
+  return model;
 }
 
 // NOLINTEND(misc-definitions-in-headers)

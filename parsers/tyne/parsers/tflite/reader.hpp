@@ -29,12 +29,12 @@ class Reader {
     }
   }
 
-  Result<OwningGraph> read() && {
+  Result<OwningGraph> read(std::span<const Shape> shapes) && {
     const Result<std::vector<std::size_t>> outputs = output_tensors();
     TYNE_TRY(outputs);
     const std::vector<std::size_t> operations = needed_operations(*outputs);
     TYNE_TRY(check_supported(operations));
-    TYNE_TRY(add_inputs());
+    TYNE_TRY(add_inputs(shapes));
     for (const std::size_t index : operations) TYNE_TRY(add_operation(scope_, index));
 
     Graph& graph = draft_.builder.graph();
@@ -112,7 +112,7 @@ class Reader {
     return fail("unsupported operators: ", list);
   }
 
-  Status add_inputs() {
+  Status add_inputs(std::span<const Shape> given) {
     const Result<std::vector<DeclaredInput>> declared = entry_.inputs();
     TYNE_TRY(declared);
     std::vector<const Shape*> shapes(declared->size());
@@ -121,6 +121,7 @@ class Reader {
       TYNE_TRY(position);
       shapes[*position] = &shape;
     }
+    for (std::size_t position = 0; position < given.size(); ++position) shapes[position] = &given[position];
     for (std::size_t position = 0; const std::int32_t tensor : span_of(entry_.graph().inputs())) {
       Result<Value> value = scope_.describe(tensor);
       TYNE_TRY(value);
@@ -145,10 +146,12 @@ class Reader {
   bool has_variables_ = false;
 };
 
-inline Result<OwningGraph> read(const File& file, const Request& request, const Options& options) {
+/// `shapes` is empty, or holds one for each input.
+inline Result<OwningGraph> read(const File& file, const Request& request, const Options& options,
+                                std::span<const Shape> shapes) {
   const Result<Entry> entry = Entry::find(file, request.signature);
   TYNE_TRY(entry);
-  return Reader(file, *entry, request, options).read();
+  return Reader(file, *entry, request, options).read(shapes);
 }
 
 }  // namespace tyne::tflite

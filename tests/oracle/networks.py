@@ -1,0 +1,90 @@
+"""Converts whole Keras networks to float32, dynamic range and int8, as cases with the reference kernels' answers."""
+
+import argparse
+import tempfile
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import layers
+from model import Cases
+
+
+def u_net():
+    x = image = keras.Input([96, 128, 3], batch_size=1)
+    skips = []
+    for width in [12, 24, 48]:
+        skips.append(layers.Conv2D(width, 3, padding="same", activation="relu")(x))
+        x = layers.MaxPool2D()(skips[-1])
+    for skip, size in zip(reversed(skips), [2, 3, None], strict=True):
+        width = skip.shape[-1]
+        grow = layers.Conv2DTranspose(width, size, 2, "same") if size else layers.UpSampling2D(interpolation="bilinear")
+        x = layers.Conv2D(width, 3, padding="same", activation="relu")(layers.Concatenate()([grow(x), skip]))
+    return keras.Model(image, layers.Conv2D(3, 1, activation="softmax")(x))
+
+
+def recurrent(*cells):
+    return keras.Sequential([keras.Input([24, 20], batch_size=1), *cells, layers.Dense(10)])
+
+
+def transformer():
+    x = frames = keras.Input([50, 40], batch_size=1)
+    x = layers.Dense(64)(x)
+    for _ in range(2):
+        x = layers.LayerNormalization()(x + layers.MultiHeadAttention(4, 16)(x, x))
+        x = layers.LayerNormalization()(x + layers.Dense(64)(layers.Dense(128, activation="gelu")(x)))
+    return keras.Model(frames, layers.Dense(12)(layers.GlobalAveragePooling1D()(x)))
+
+
+def published(application, size, **more):
+    return application(input_shape=[size, size, 3], weights=None, classes=100, classifier_activation=None, **more)
+
+
+NETWORKS = {
+    "mobilenet_v3": lambda: published(keras.applications.MobileNetV3Small, 160),
+    "efficientnet": lambda: published(keras.applications.EfficientNetB0, 128),
+    "u_net": u_net,
+    "gru": lambda: recurrent(layers.GRU(48, return_sequences=True), layers.GRU(32)),
+    "bilstm": lambda: recurrent(layers.Bidirectional(layers.LSTM(32, return_sequences=True))),
+    "transformer": transformer,
+}
+
+
+def settle_batch_norms(network, sample):
+    """Untrained, a deep network's activations fade to nothing, which would leave nothing to compare."""
+    norms = [layer for layer in network.layers if isinstance(layer, layers.BatchNormalization)]
+    for layer in norms:
+        layer.momentum = 0
+    if norms:
+        network(sample([8, *network.input_shape[1:]]), training=True)
+
+
+def add(cases, name, formats):
+    keras.utils.set_random_seed(1)
+    network = NETWORKS[name]()
+    shape = [1, *network.input_shape[1:]]
+    low, high = (0, 255) if name in ["mobilenet_v3", "efficientnet"] else (-1, 1)
+
+    def sample(shape):
+        return cases.random.uniform(low, high, shape).astype(np.float32)
+
+    settle_batch_norms(network, sample)
+    with tempfile.TemporaryDirectory() as saved:
+        network.export(saved, input_signature=[tf.TensorSpec(shape)], verbose=False)
+        for number_format in formats:
+            converter = tf.lite.TFLiteConverter.from_saved_model(saved)
+            converter.optimizations = [] if number_format == "f32" else [tf.lite.Optimize.DEFAULT]
+            if number_format == "int8":
+                converter.representative_dataset = lambda: ([sample(shape)] for _ in range(4))
+            cases.add_file(f"{name}_{number_format}", converter.convert(), [sample])
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folder")
+parser.add_argument("networks", nargs="*", default=list(NETWORKS))
+parser.add_argument("--formats", nargs="+", default=["f32", "dynrange", "int8"])
+arguments = parser.parse_args()
+cases = Cases(arguments.folder, 1)
+for network_name in arguments.networks:
+    add(cases, network_name, arguments.formats)
+print(*cases.refused, f"{cases.written} cases written by TensorFlow {tf.__version__}", sep="\n")
