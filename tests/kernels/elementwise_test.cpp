@@ -54,8 +54,8 @@ TEST_SUITE("kernels") {
   TEST_CASE("functions of one value") {
     for_each_seed(150, [](Random& random) {
       const DataType type = random.type();
-      const auto op = random.pick<ops::Operator>(
-          {ops::Relu{{random.activation()}}, ops::LeakyRelu{{random.uniform(-1, 2)}}, ops::Logistic{}});
+      const auto op =
+          random.pick<ops::Operator>({ops::Relu{{random.activation()}}, ops::Unary{ops::UnaryKind::logistic}});
       CHECK(run_everywhere(op, {random.tensor(random.info(type, random_shape(random)))}, random.info(type, {})).tuned);
     });
   }
@@ -81,7 +81,7 @@ TEST_SUITE("kernels") {
     constexpr float infinity = std::numeric_limits<float>::infinity();
     const AnyTensor odd =
         tensor_of<float>({7}, {infinity, -infinity, std::numeric_limits<float>::quiet_NaN(), 1e30F, -110, 110, 0.5F});
-    for (const ops::Operator& op : std::vector<ops::Operator>{ops::Relu{}, ops::LeakyRelu{}, ops::Logistic{}}) {
+    for (const ops::Operator& op : std::vector<ops::Operator>{ops::Relu{}, ops::Unary{ops::UnaryKind::logistic}}) {
       CHECK(run_everywhere(op, {odd}, {}).tuned);
     }
     CHECK(values_of<std::int8_t>(result_of(ops::Quantize{}, {odd}, {DataType::int8, {}, {1, 3}})) ==

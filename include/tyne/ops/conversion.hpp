@@ -1,27 +1,21 @@
-// Quantize and dequantize.
+// From one element type to another.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include "tyne/ops/call.hpp"
-#include "tyne/ops/unary.hpp"
+#include "tyne/ops/code_functions.hpp"
+#include "tyne/ops/domain.hpp"
 
 namespace tyne::ops {
 
-constexpr bool holds_codes(const TensorInfo& info) {
-  return (is_8_bit(info.type) || info.type == DataType::int16) && static_cast<bool>(info.quantization);
-}
+constexpr bool is_half(DataType type) { return type == DataType::float16 || type == DataType::bfloat16; }
 
-/// Calls `function.operator()<T>()` for a type that `holds_codes`.
-void with_code(DataType type, auto&& function) {
-  if (type == DataType::int16) return function.template operator()<std::int16_t>();
-  return with_8_bit(type, function);
-}
-
-/// From float32, or from codes of another type or scale.
+/// From float32, or from codes of another type or scale. Between codes, int32 may have a scale too.
 struct Quantize {
   static constexpr std::string_view name = "quantize";
   static constexpr Arity arity{};
@@ -29,63 +23,54 @@ struct Quantize {
   static constexpr Status infer(Inputs inputs, Outputs outputs) {
     const TensorInfo& input = inputs[0];
     outputs[0].shape = input.shape;
-    const bool requantizes =
-        holds_codes(input) && input.quantization.per_tensor() && outputs[0].quantization.per_tensor();
-    if (!holds_codes(outputs[0]) || (input.type != DataType::float32 && !requantizes)) {
-      return fail("cannot go from ", input, " to ", outputs[0], " with these scales");
-    }
-    return {};
+    const auto has_one_scale = [](const TensorInfo& info) {
+      return (holds_codes(info) || info.type == DataType::int32) && info.quantization.per_tensor();
+    };
+    if (input.type == DataType::float32 ? holds_codes(outputs[0]) : has_one_scale(input) && has_one_scale(outputs[0]))
+      return {};
+    return fail("cannot go from ", input, " to ", outputs[0], " with these scales");
   }
 
   TYNE_WHEN_USED
   static void reference(const Call& call) {
-    const std::ptrdiff_t size = call.input().size();
-    with_code(call.output().type, [&]<class To> {
-      To* const output = call.out<To>();
-      if (call.is_float()) {
-        const CodeRange range = code_range(call.output().type);
-        for (std::ptrdiff_t i = 0; i < size; ++i) {
-          output[i] = static_cast<To>(quantize(call.in<float>()[i], call.output().quantization_at(i), range));
-        }
-        return;
-      }
-      const Requantizer requantize(call);
-      with_code(call.input().type, [&]<class From> {
-        for (std::ptrdiff_t i = 0; i < size; ++i) output[i] = static_cast<To>(requantize(call.in<From>()[i]));
+    const TensorInfo& input = call.input();
+    const TensorInfo& output = call.output();
+    const auto fill = [&](const auto& code_at) {
+      for (std::ptrdiff_t i = 0, size = input.size(); i < size; ++i)
+        set_integer(call.out<void>(), output.type, i, code_at(i));
+    };
+    if (call.is_float()) {
+      return fill([&](std::ptrdiff_t i) {
+        return quantize(call.in<float>()[i], output.quantization_at(i), code_range(output.type));
       });
+    }
+    fill([&, straight = line(call)](std::ptrdiff_t i) {
+      return sloped_code(straight, static_cast<std::int32_t>(integer_at(call.in<void>(), input.type, i)));
     });
   }
 
   TYNE_WHEN_USED
   static constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) {
+    const TensorInfo& input = site.input();
     const TensorInfo& output = site.output();
-    if (!is_8_bit(output.type) || output.quantization.per_axis()) return {};
+    if (input.type == DataType::int32 || output.type == DataType::int32 || output.quantization.per_axis()) return {};
     if (site.is_float())
-      return kernels::FloatsToCodes{output.size(), output.quantization.scale, kernels::Codes::of(output)};
-    if (is_8_bit(site.input().type)) return kernels::Lookup{output.size()};
-    return {};
+      return kernels::FloatsToCodes{output.size(), output.quantization.scale, kernels::CodeFormat::of(output)};
+    if (is_8_bit(input.type) && is_8_bit(output.type)) return kernels::Lookup{output.size()};
+    return line(site);
   }
 
   TYNE_WHEN_USED
   static void pack(const Call& call, const simd::Traits& /*target*/, std::byte* packed) {
-    pack_table(call.input().type, Requantizer(call), packed);
+    pack_table(
+        call.input().type, [straight = line(call)](std::int32_t code) { return sloped_code(straight, code); }, packed);
   }
 
  private:
-  class Requantizer {
-   public:
-    explicit Requantizer(const Site& site)
-        : zero_point_(site.input().quantization.zero_point),
-          multiplier_(Multiplier::from(double{site.input().quantization.scale} / site.output().quantization.scale)),
-          encode_(site.output(), activation::none) {}
-
-    std::int32_t operator()(std::int32_t code) const { return encode_(rescale(code - zero_point_, multiplier_)); }
-
-   private:
-    std::int32_t zero_point_;
-    Multiplier multiplier_;
-    Encoder encode_;
-  };
+  static constexpr kernels::Slopes line(const Site& site) {
+    const double ratio = double{site.input().quantization.scale} / site.output().quantization.scale;
+    return slopes(site, ratio, ratio);
+  }
 };
 
 /// To float32, from codes or from 16-bit floats.
@@ -96,8 +81,7 @@ struct Dequantize {
   static constexpr Status infer(Inputs inputs, Outputs outputs) {
     const TensorInfo& input = inputs[0];
     outputs[0].shape = input.shape;
-    const bool is_half = input.type == DataType::float16 || input.type == DataType::bfloat16;
-    if (outputs[0].type != DataType::float32 || (!holds_codes(input) && !is_half)) {
+    if (outputs[0].type != DataType::float32 || (!holds_codes(input) && !is_half(input.type))) {
       return fail("cannot go from ", input, " to ", outputs[0]);
     }
     return {};
@@ -120,8 +104,63 @@ struct Dequantize {
   TYNE_WHEN_USED
   static constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) {
     const TensorInfo& input = site.input();
-    if (!is_8_bit(input.type) || input.quantization.per_axis()) return {};
-    return kernels::CodesToFloats{input.size(), input.quantization.scale, kernels::Codes::of(input)};
+    if (is_half(input.type)) return kernels::HalvesToFloats{input.size(), input.type};
+    if (input.quantization.per_axis()) return {};
+    return kernels::CodesToFloats{input.size(), input.quantization.scale, kernels::CodeFormat::of(input)};
+  }
+};
+
+/// Between any two types. Integers wrap; a float is rounded towards zero and saturates; all but zero is true.
+struct Cast {
+  enum class Kind : std::uint8_t {
+    values,  ///< refuses a quantised tensor, whose codes are not its values
+    codes,   ///< takes codes for integers
+  };
+  static constexpr Arity arity{};
+
+  Kind kind = Kind::values;
+
+  [[nodiscard]] constexpr std::string_view name() const { return kind == Kind::codes ? "cast_codes" : "cast"; }
+
+  constexpr Status infer(Inputs inputs, Outputs outputs) const {
+    outputs[0].shape = inputs[0].shape;
+    if (kind == Kind::values && (holds_codes(inputs[0]) || holds_codes(outputs[0]))) {
+      return fail("would ignore a scale: use quantize or dequantize for the values, or cast_codes for the codes");
+    }
+    return {};
+  }
+
+  TYNE_WHEN_USED
+  static void reference(const Call& call) {
+    with_storage(call.input().type, [&]<class From> {
+      with_storage(call.output().type, [&]<class To> {
+        std::transform(call.in<From>(), call.in<From>() + call.input().size(), call.out<To>(), convert<To, From>);
+      });
+    });
+  }
+
+  TYNE_WHEN_USED
+  static constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) {
+    const TensorInfo& input = site.input();
+    if (site.output().type != DataType::float32) return {};
+    if (is_half(input.type)) return kernels::HalvesToFloats{input.size(), input.type};
+    if (size_of(input.type) > 2) return {};
+    const DataType stored = input.type == DataType::boolean ? DataType::uint8 : input.type;
+    return kernels::CodesToFloats{input.size(), 1, kernels::CodeFormat::of({stored})};
+  }
+
+ private:
+  template <Storage To, Storage From>
+  static To convert(From x) {
+    if constexpr (std::same_as<To, From>) {
+      return x;
+    } else if constexpr (std::integral<From> && std::integral<To>) {
+      return static_cast<To>(x);
+    } else if constexpr (std::integral<To> && !std::same_as<To, bool>) {
+      return saturate_to<To>(static_cast<float>(x));
+    } else {
+      return static_cast<To>(static_cast<float>(x));
+    }
   }
 };
 

@@ -48,6 +48,10 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
 
   TYNE_INLINE static Floats max(Floats a, Floats b) { return _mm256_max_ps(b, a); }
   TYNE_INLINE static Floats min(Floats a, Floats b) { return _mm256_min_ps(b, a); }
+  TYNE_INLINE static Floats round(Floats x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT); }
+
+  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm256_sllv_epi32(x, bits); }
+  TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm256_srav_epi32(x, bits); }
 
   TYNE_INLINE static std::array<Ints, 4> widen(Bytes bytes) {
     const __m256i zero = _mm256_setzero_si256();
@@ -63,6 +67,15 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
     const __m256i low = _mm256_adds_epi16(_mm256_packs_epi32(ints[0], ints[1]), offset);
     const __m256i high = _mm256_adds_epi16(_mm256_packs_epi32(ints[2], ints[3]), offset);
     return _mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
+
+  TYNE_INLINE static std::array<Ints, 2> widen_shorts(Bytes bytes) {
+    return {_mm256_cvtepi16_epi32(_mm256_castsi256_si128(bytes)),
+            _mm256_cvtepi16_epi32(_mm256_extracti128_si256(bytes, 1))};
+  }
+
+  TYNE_INLINE static Bytes narrow_shorts(Ints first, Ints second) {
+    return _mm256_permute4x64_epi64(_mm256_packs_epi32(first, second), 0b11'01'10'00);
   }
 
   TYNE_INLINE static std::array<Bytes, 2> to_operands(Bytes bytes) {
@@ -92,10 +105,12 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
     return result;
   }
 
+  TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
+    return _mm256_i32gather_epi32(reinterpret_cast<const int*>(table), index.data, sizeof *table);
+  }
+
   // The pieces of X86Base::Rescale.
   TYNE_INLINE static Ints odd_lanes(Ints x) { return _mm256_shuffle_epi32(x, 0b11'11'01'01); }
-  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm256_sllv_epi32(x, bits); }
-  TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm256_srav_epi32(x, bits); }
   TYNE_INLINE static Longs multiply_low_words(Ints a, Ints b) { return _mm256_mul_epi32(a, b); }
   TYNE_INLINE static Ints high_words(Longs even, Longs odd) {
     return _mm256_blend_epi32(odd_lanes(even.data), odd, 0b1010'1010);

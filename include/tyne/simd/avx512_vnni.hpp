@@ -62,6 +62,10 @@ struct Avx512Vnni : X86Base<Avx512Vnni, xsimd::avx512bw> {
 
   TYNE_INLINE static Floats max(Floats a, Floats b) { return _mm512_max_ps(b, a); }
   TYNE_INLINE static Floats min(Floats a, Floats b) { return _mm512_min_ps(b, a); }
+  TYNE_INLINE static Floats round(Floats x) { return _mm512_roundscale_ps(x.data, _MM_FROUND_TO_NEAREST_INT); }
+
+  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm512_sllv_epi32(x, bits); }
+  TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm512_srav_epi32(x, bits); }
 
   TYNE_INLINE static std::array<Ints, 4> widen(Bytes bytes) {
     return {_mm512_cvtepu8_epi32(_mm512_castsi512_si128(bytes)),
@@ -75,6 +79,15 @@ struct Avx512Vnni : X86Base<Avx512Vnni, xsimd::avx512bw> {
     const __m512i low = _mm512_adds_epi16(_mm512_packs_epi32(ints[0], ints[1]), offset);
     const __m512i high = _mm512_adds_epi16(_mm512_packs_epi32(ints[2], ints[3]), offset);
     return transpose_words(_mm512_packus_epi16(low, high));
+  }
+
+  TYNE_INLINE static std::array<Ints, 2> widen_shorts(Bytes bytes) {
+    return {_mm512_cvtepi16_epi32(_mm512_castsi512_si256(bytes)),
+            _mm512_cvtepi16_epi32(_mm512_extracti64x4_epi64(bytes, 1))};
+  }
+
+  TYNE_INLINE static Bytes narrow_shorts(Ints first, Ints second) {
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), _mm512_packs_epi32(first, second));
   }
 
   TYNE_INLINE static std::array<Bytes, 1> to_operands(Bytes bytes) { return {bytes}; }
@@ -102,10 +115,12 @@ struct Avx512Vnni : X86Base<Avx512Vnni, xsimd::avx512bw> {
     return result;
   }
 
+  TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
+    return _mm512_i32gather_epi32(index.data, table, sizeof *table);
+  }
+
   // The pieces of X86Base::Rescale.
   TYNE_INLINE static Ints odd_lanes(Ints x) { return _mm512_shuffle_epi32(x, _MM_PERM_DDBB); }
-  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return _mm512_sllv_epi32(x, bits); }
-  TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return _mm512_srav_epi32(x, bits); }
   TYNE_INLINE static Longs multiply_low_words(Ints a, Ints b) { return _mm512_mul_epi32(a, b); }
   TYNE_INLINE static Ints high_words(Longs even, Longs odd) {
     return _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);

@@ -24,4 +24,15 @@ TYNE_INLINE void unroll(auto&& body) {
   }(std::make_integer_sequence<int, Count>{});
 }
 
+/// Calls `body.operator()<Value>()` with an enumerator from the first to `Last`. Where the compiler knows which, it
+/// keeps only that call.
+template <auto Last>
+  requires std::is_enum_v<decltype(Last)>
+TYNE_INLINE void with_constant(decltype(Last) value, auto&& body) {
+  using Enum = decltype(Last);
+  [&]<int... Index>(std::integer_sequence<int, Index...>) TYNE_INLINE_LAMBDA {
+    (void)((value == static_cast<Enum>(Index) && (body.template operator()<static_cast<Enum>(Index)>(), true)) || ...);
+  }(std::make_integer_sequence<int, static_cast<int>(Last) + 1>{});
+}
+
 }  // namespace tyne::simd

@@ -55,6 +55,11 @@ struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
     return vminq_f32(vmaxq_f32(value, low), high);
   }
 
+  TYNE_INLINE static Floats round(Floats x) { return vrndnq_f32(x); }
+
+  TYNE_INLINE static Ints shift_left(Ints x, Ints bits) { return vshlq_s32(x, bits); }
+  TYNE_INLINE static Ints shift_right(Ints x, Ints bits) { return vshlq_s32(x, vnegq_s32(bits)); }
+
   TYNE_INLINE static std::array<Ints, 4> widen(Bytes bytes) {
     const int16x8_t low = vreinterpretq_s16_u16(vmovl_u8(vget_low_u8(bytes)));
     const int16x8_t high = vreinterpretq_s16_u16(vmovl_high_u8(bytes));
@@ -66,6 +71,15 @@ struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
     const int16x8_t low = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(ints[0]), ints[1]), offset);
     const int16x8_t high = vqaddq_s16(vqmovn_high_s32(vqmovn_s32(ints[2]), ints[3]), offset);
     return vqmovun_high_s16(vqmovun_s16(low), high);
+  }
+
+  TYNE_INLINE static std::array<Ints, 2> widen_shorts(Bytes bytes) {
+    const int16x8_t shorts = vreinterpretq_s16_u8(bytes);
+    return {vmovl_s16(vget_low_s16(shorts)), vmovl_high_s16(shorts)};
+  }
+
+  TYNE_INLINE static Bytes narrow_shorts(Ints first, Ints second) {
+    return vreinterpretq_u8_s16(vqmovn_high_s32(vqmovn_s32(first), second));
   }
 
   TYNE_INLINE static std::array<Bytes, 1> to_operands(Bytes bytes) { return {bytes}; }
@@ -86,6 +100,13 @@ struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
       result = vqtbx4q_u8(result, vld1q_u8_x4(table + first), bytes - Bytes(static_cast<std::uint8_t>(first)));
     }
     return result;
+  }
+
+  TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
+    const auto pair = [&](int lane) TYNE_INLINE_LAMBDA {
+      return word_at(reinterpret_cast<const std::uint8_t*>(table + index.data[lane]));
+    };
+    return int32x4_t{pair(0), pair(1), pair(2), pair(3)};
   }
 
   class Rescale {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,9 @@ struct Lanes {
   }
   TYNE_INLINE Lanes operator*(const Lanes& other) const {
     return from([&](int i) { return lane[i] * other[i]; });
+  }
+  TYNE_INLINE Lanes operator&(const Lanes& other) const {
+    return from([&](int i) { return lane[i] & other[i]; });
   }
   TYNE_INLINE Lanes operator^(const Lanes& other) const {
     return from([&](int i) { return lane[i] ^ other[i]; });
@@ -132,13 +136,18 @@ struct PlainCpp {
     return min(max(value, low), high);
   }
 
+  /// `test(a, b) ? then : otherwise` in each lane. `test` is generic, and holds one comparison.
+  TYNE_INLINE static Floats where(auto test, const Floats& a, const Floats& b, const Floats& then,
+                                  const Floats& otherwise) {
+    return Floats::from([&](int i) { return test(a[i], b[i]) ? then[i] : otherwise[i]; });
+  }
+
   TYNE_INLINE static Floats exp(const Floats& x) {
     return Floats::from([&](int i) { return std::exp(x[i]); });
   }
   TYNE_INLINE static Floats log(const Floats& x) {
     return Floats::from([&](int i) { return std::log(x[i]); });
   }
-  /// Correctly rounded, as `sqrt` is. On some targets `/` is not.
   /// Correctly rounded. Lanes has no operator for it, so that no kernel reaches xsimd's estimate on NEON.
   TYNE_INLINE static Floats divide(const Floats& a, const Floats& b) {
     return Floats::from([&](int i) { return a[i] / b[i]; });
@@ -149,12 +158,27 @@ struct PlainCpp {
   TYNE_INLINE static Floats abs(const Floats& x) {
     return Floats::from([&](int i) { return std::fabs(x[i]); });
   }
+  /// The nearest whole number, with ties to even.
+  TYNE_INLINE static Floats round(const Floats& x) {
+    return Floats::from([&](int i) { return std::nearbyint(x[i]); });
+  }
   TYNE_INLINE static Floats to_floats(const Ints& ints) {
     return Floats::from([&](int i) { return ints[i]; });
   }
   /// Rounds towards zero. Every lane must fit.
   TYNE_INLINE static Ints truncate(const Floats& floats) {
     return Ints::from([&](int i) { return floats[i]; });
+  }
+
+  TYNE_INLINE static Ints to_bits(const Floats& floats) { return std::bit_cast<Ints>(floats); }
+  TYNE_INLINE static Floats from_bits(const Ints& bits) { return std::bit_cast<Floats>(bits); }
+
+  /// Each lane by its own count, from 0 to 31. A right shift keeps the sign.
+  TYNE_INLINE static Ints shift_left(const Ints& x, const Ints& bits) {
+    return Ints::from([&](int i) { return x[i] << bits[i]; });
+  }
+  TYNE_INLINE static Ints shift_right(const Ints& x, const Ints& bits) {
+    return Ints::from([&](int i) { return x[i] >> bits[i]; });
   }
 
   /// Zero-extends the bytes, in order.
@@ -172,6 +196,18 @@ struct PlainCpp {
     });
   }
 
+  /// Sign-extends the 16-bit values that the bytes hold, in order.
+  TYNE_INLINE static std::array<Ints, 2> widen_shorts(const Bytes& bytes) {
+    const auto shorts = std::bit_cast<Vector<std::int16_t>>(bytes);
+    return {Ints::from([&](int i) { return shorts[i]; }), Ints::from([&](int i) { return shorts[traits.lanes + i]; })};
+  }
+
+  /// Saturates to signed 16-bit values, in order.
+  TYNE_INLINE static Bytes narrow_shorts(const Ints& first, const Ints& second) {
+    return std::bit_cast<Bytes>(Vector<std::int16_t>::from(
+        [&](int i) { return std::clamp<int>((i < traits.lanes ? first : second)[i % traits.lanes], -32768, 32767); }));
+  }
+
   /// Widens the bytes to dot operands, in order.
   TYNE_INLINE static std::array<Bytes, 1> to_operands(const Bytes& bytes) { return {bytes}; }
 
@@ -186,6 +222,11 @@ struct PlainCpp {
   /// Replaces each byte by its entry in a table of 256.
   TYNE_INLINE static Bytes lookup(const Bytes& bytes, const std::uint8_t* table) {
     return Bytes::from([&](int i) { return table[bytes[i]]; });
+  }
+
+  /// For each index, that entry in the lane's low half and the next one in its high half.
+  TYNE_INLINE static Ints lookup_pairs(const Ints& index, const std::uint16_t* table) {
+    return Ints::from([&](int i) { return table[index[i]] | (std::uint32_t{table[index[i] + 1]} << 16); });
   }
 
   /// A `Multiplier` per lane: `apply(amplify(x))` is `rescale(x, multiplier)`.

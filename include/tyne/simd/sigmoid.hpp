@@ -6,6 +6,7 @@
 #pragma once
 
 #include "tyne/simd/compiler.hpp"
+#include "tyne/simd/exponential.hpp"
 #include "tyne/simd/target.hpp"
 
 namespace tyne::simd {
@@ -44,7 +45,9 @@ struct HalfAngle {
 template <Target T>
 TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x) {
   using Floats = typename T::Floats;
-  return T::divide(Floats(1.0F), Floats(1.0F) + T::exp(Floats(0.0F) - x));
+  const Floats one(1.0F);
+  const Exponential<T> odds_against(Floats(0.0F) - x);
+  return T::divide(one, T::multiply_add(one, odds_against.power, one + odds_against.excess));
 }
 
 /// A quicker logistic with an absolute error, which is all that a gate needs:

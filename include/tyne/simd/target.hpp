@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tyne/simd/compiler.hpp"
 #include "tyne/simd/traits.hpp"
 
 namespace tyne::simd {
@@ -21,6 +22,7 @@ concept Target = requires(typename T::Floats floats, typename T::Ints ints, type
   { T::broadcast(memory) } -> std::same_as<typename T::Bytes>;
   { T::lookup(bytes, memory) } -> std::same_as<typename T::Bytes>;
   { T::narrow(T::widen(bytes), 0) } -> std::same_as<typename T::Bytes>;
+  { T::narrow_shorts(T::widen_shorts(bytes)[0], ints) } -> std::same_as<typename T::Bytes>;
   { rescale.apply(rescale.amplify(ints)) } -> std::same_as<typename T::Ints>;
 };
 
@@ -37,5 +39,8 @@ inline constexpr int width = T::traits.vector_bytes() / static_cast<int>(sizeof(
 /// As many 32-bit values as a vector has bytes.
 template <Target T>
 using Widened = std::array<typename T::Ints, 4>;
+
+/// A test for a target's `where`.
+inline constexpr auto is_less = [](const auto& a, const auto& b) TYNE_INLINE_LAMBDA { return a < b; };
 
 }  // namespace tyne::simd

@@ -70,6 +70,10 @@ struct XsimdBase {
     return Self::min(Self::max(value, low), high);
   }
 
+  TYNE_INLINE static Floats where(auto test, Floats a, Floats b, Floats then, Floats otherwise) {
+    return xsimd::select(test(a, b), then, otherwise);
+  }
+
   [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
   [[gnu::flatten]] static Floats log(Floats x) { return xsimd::log(x); }
   // On NEON, xsimd's division and square root only refine an estimate.
@@ -82,6 +86,8 @@ struct XsimdBase {
   TYNE_INLINE static Floats abs(Floats x) { return xsimd::abs(x); }
   TYNE_INLINE static Floats to_floats(Ints ints) { return xsimd::to_float(ints); }
   TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }
+  TYNE_INLINE static Ints to_bits(Floats floats) { return reinterpret_cast<typename Ints::register_type>(floats.data); }
+  TYNE_INLINE static Floats from_bits(Ints bits) { return reinterpret_cast<typename Floats::register_type>(bits.data); }
 
  protected:
   TYNE_INLINE static std::int32_t word_at(const std::uint8_t* from) {

@@ -1,131 +1,260 @@
-// Element-wise operations on two tensors that broadcast against each other.
+// Element-wise operations on tensors that broadcast against each other.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "tyne/kernels/buffers.hpp"
-#include "tyne/kernels/coding.hpp"
-#include "tyne/kernels/loop_nest.hpp"
+#include "tyne/kernels/broadcast.hpp"
+#include "tyne/kernels/steps.hpp"
 
 namespace tyne::kernels {
 
-enum class Arithmetic : std::uint8_t { add, multiply, prelu };
-
-template <Arithmetic arithmetic>
-struct FloatArithmetic {
-  using Element = float;
-  static constexpr std::string_view name = "broadcast";
-
-  Bounds bounds;
-
-  template <simd::Target T>
-  struct On {
-    using Floats = typename T::Floats;
-    Coder<T, float> coder;
-
-    TYNE_INLINE explicit On(const FloatArithmetic& formula) : coder(formula.bounds) {}
-    TYNE_INLINE Floats operator()(const Floats& a, const Floats& b) const {
-      if constexpr (arithmetic == Arithmetic::add) return coder.encode(a + b);
-      if constexpr (arithmetic == Arithmetic::multiply) return coder.encode(a * b);
-      return coder.encode(T::max(a, Floats(0.0F)) + T::min(a, Floats(0.0F)) * b);
-    }
-  };
+/// CodeArithmetic has those up to `squared_difference`, and FloatArithmetic those up to `greater_equal`.
+enum class BinaryKind : std::uint8_t {
+  add,
+  sub,
+  mul,
+  prelu,
+  maximum,
+  minimum,
+  squared_difference,
+  div,
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  pow,
+  atan2,
+  floor_div,
+  floor_mod,
+  bitwise_xor,
+  right_shift,
+  logical_and,
+  logical_or,
 };
 
-/// The multipliers of a quantised operation. With a and b as steps from their zero points:
-///     add       third(first(a << add_headroom) + second(b << add_headroom))
-///     multiply  first(a * b)
-///     prelu     a >= 0 ? first(a) : second(a * b)
+constexpr bool is_comparison(BinaryKind kind) { return kind >= BinaryKind::equal && kind <= BinaryKind::greater_equal; }
+
+/// Of numbers, or of vectors inside a target's `where`.
+template <BinaryKind Kind>
+  requires(is_comparison(Kind))
+inline constexpr auto comparison = [](const auto& a, const auto& b) TYNE_INLINE_LAMBDA {
+  if constexpr (Kind == BinaryKind::equal) return a == b;
+  if constexpr (Kind == BinaryKind::not_equal) return !(a == b);
+  if constexpr (Kind == BinaryKind::less) return a < b;
+  if constexpr (Kind == BinaryKind::less_equal) return a <= b;
+  if constexpr (Kind == BinaryKind::greater) return b < a;
+  if constexpr (Kind == BinaryKind::greater_equal) return b <= a;
+};
+
+struct FloatArithmetic {
+  static constexpr std::string_view name = "broadcast";
+
+  BinaryKind kind;
+  Broadcast<2> broadcast;
+  Bounds bounds;
+
+  [[nodiscard]] constexpr Needs needs() const { return broadcast.needs(); }
+
+  template <simd::Target T>
+  TYNE_INLINE void run(const Buffers& buffers) const {
+    simd::with_constant<BinaryKind::greater_equal>(
+        kind, [&]<BinaryKind Kind>() TYNE_INLINE_LAMBDA { run_as<T, Kind>(buffers); });
+  }
+
+  template <simd::Target T, BinaryKind Kind>
+  TYNE_INLINE void run_as(const Buffers& buffers) const {
+    using Floats = typename T::Floats;
+    if constexpr (is_comparison(Kind)) {
+      const auto truth = [](const Floats& a, const Floats& b) TYNE_INLINE_LAMBDA {
+        return T::to_bits(T::where(comparison<Kind>, a, b, T::from_bits(typename T::Ints(1)), Floats(0.0F)));
+      };
+      broadcast.run<T, std::uint8_t, float, float>(buffers, [&](const auto& a, const auto& b) TYNE_INLINE_LAMBDA {
+        return T::narrow(each_vector(truth, a, b), 0);
+      });
+    } else {
+      const Coder<T, float> coder(bounds);
+      broadcast.run<T, float, float, float>(buffers, [&](const Floats& a, const Floats& b) TYNE_INLINE_LAMBDA {
+        return coder.encode(value<T, Kind>(a, b));
+      });
+    }
+  }
+
+ private:
+  template <simd::Target T, BinaryKind Kind>
+  TYNE_INLINE static typename T::Floats value(const typename T::Floats& a, const typename T::Floats& b) {
+    using enum BinaryKind;
+    if constexpr (Kind == add) return a + b;
+    if constexpr (Kind == sub) return a - b;
+    if constexpr (Kind == mul) return a * b;
+    if constexpr (Kind == prelu) return T::where(simd::is_less, a, typename T::Floats(0.0F), a * b, a);
+    if constexpr (Kind == maximum) return T::max(b, a);
+    if constexpr (Kind == minimum) return T::min(b, a);
+    if constexpr (Kind == squared_difference) return (a - b) * (a - b);
+    if constexpr (Kind == div) return T::divide(a, b);
+  }
+};
+
+/// With a and b as steps from their zero points, and x = first(a << headroom), y = second(b << headroom):
+///     add, sub            third(x + y), third(x - y)
+///     squared_difference  third((x - y)^2)
+///     mul                 first(a * b)
+///     prelu               a >= 0 ? first(a) : second(a * b)
+/// Where x and y are used, the input with the larger scale has a multiplier of exactly one half.
 struct Multipliers {
   Multiplier first{};
   Multiplier second{};
   Multiplier third{};
+  std::int32_t headroom = 0;
 };
 
-inline constexpr int add_headroom = 20;
-
-template <Arithmetic arithmetic>
+/// For `maximum` and `minimum`, all three tensors have one scale and zero point.
+template <CodeLane E>
 struct CodeArithmetic {
-  using Element = std::uint8_t;
   static constexpr std::string_view name = "broadcast";
 
-  Codes a;
-  Codes b;
-  Codes output;
+  BinaryKind kind;
+  Broadcast<2> broadcast;
+  CodeFormat a_format;
+  CodeFormat b_format;
+  CodeFormat output_format;
   Multipliers multipliers;
 
-  template <simd::Target T>
-  struct On {
-    using Bytes = typename T::Bytes;
-    using Ints = typename T::Ints;
-    Coder<T, Element> a, b, output;
-    Rescaler<T> first, second, third;
-
-    TYNE_INLINE explicit On(const CodeArithmetic& formula)
-        : a(formula.a),
-          b(formula.b),
-          output(formula.output),
-          first(formula.multipliers.first),
-          second(formula.multipliers.second),
-          third(formula.multipliers.third) {}
-
-    TYNE_INLINE Bytes operator()(const Bytes& a_codes, const Bytes& b_codes) const {
-      simd::Widened<T> steps = a.decode(a_codes);
-      const simd::Widened<T> b_steps = b.decode(b_codes);
-      TYNE_UNROLL
-      for (int q = 0; q < 4; ++q) steps[q] = combine(steps[q], b_steps[q]);
-      return output.encode(steps);
-    }
-
-    [[nodiscard]] TYNE_INLINE Ints combine(const Ints& x, const Ints& y) const {
-      if constexpr (arithmetic == Arithmetic::add) return third(first(x << add_headroom) + second(y << add_headroom));
-      if constexpr (arithmetic == Arithmetic::multiply) return first(x * y);
-      return first(T::max(x, Ints(0))) + second(T::min(x, Ints(0)) * y);
-    }
-  };
-};
-
-template <Formula Operation>
-struct Binary {
-  static constexpr std::string_view name = Operation::name;
-
-  LoopNest<2> loops;  ///< over the output, in order; along a row an input's stride is 1 or 0
-  std::ptrdiff_t a_size;
-  std::ptrdiff_t b_size;
-  std::ptrdiff_t output_size;
-  Operation operation;
-
-  /// In place, unless a ragged row's store would run over into the next row's input.
-  [[nodiscard]] constexpr Needs needs() const {
-    const bool runs_over =
-        loops.outer_count > 0 && loops.row.extent * sizeof(typename Operation::Element) % alignment != 0;
-    if (a_size != output_size || runs_over) return {};
-    return {.lead = 0};
-  }
+  [[nodiscard]] constexpr Needs needs() const { return broadcast.needs(); }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    using E = typename Operation::Element;
-    using Vector = simd::Vector<T, E>;
-    const typename Operation::template On<T> combine(operation);
-    const E* const a = buffers.in<E>(0);
-    const E* const b = buffers.in<E>(1);
-    E* output = buffers.out<E>();
-    const E* const a_end = a + a_size;
-    const E* const b_end = b + b_size;
-    const E* const output_end = output + output_size;
-    const auto row = loops.row;
-    loops.for_each_row([&](const LoopNest<2>::Offsets& start) TYNE_INLINE_LAMBDA {
-      for (std::ptrdiff_t i = 0; i < row.extent; i += simd::width<T, E>) {
-        const Vector x = row.strides[0] != 0 ? load_before<T>(a + start[0] + i, a_end) : Vector(a[start[0]]);
-        const Vector y = row.strides[1] != 0 ? load_before<T>(b + start[1] + i, b_end) : Vector(b[start[1]]);
-        store_before<T>(output + i, combine(x, y), output_end);
+    constexpr BinaryKind last = sizeof(E) == 1 ? BinaryKind::squared_difference : BinaryKind::minimum;
+    simd::with_constant<last>(kind, [&]<BinaryKind Kind>() TYNE_INLINE_LAMBDA { run_as<T, Kind>(buffers); });
+  }
+
+  template <simd::Target T, BinaryKind Kind>
+  TYNE_INLINE void run_as(const Buffers& buffers) const {
+    using Bytes = typename T::Bytes;
+    const StepCoder<T, E> a(a_format);
+    const StepCoder<T, E> b(b_format);
+    const StepCoder<T, E> output(output_format);
+    const auto combine = formula<T, Kind>();
+    broadcast.run<T, E, E, E>(buffers, [&](const Bytes& a_codes, const Bytes& b_codes) TYNE_INLINE_LAMBDA {
+      if constexpr (simd::Lane<E> && (Kind == BinaryKind::maximum || Kind == BinaryKind::minimum)) {
+        return output.encode(combine(output.flip(a_codes), output.flip(b_codes)));
+      } else {
+        return output.encode(each_vector(combine, a.decode(a_codes), b.decode(b_codes)));
       }
-      output += row.extent;
     });
+  }
+
+ private:
+  /// A function of steps, which holds its constants in registers.
+  template <simd::Target T, BinaryKind Kind>
+  [[nodiscard]] TYNE_INLINE auto formula() const {
+    using enum BinaryKind;
+    using Ints = typename T::Ints;
+    if constexpr (Kind == maximum || Kind == minimum) {
+      return [](const auto& a, const auto& b)
+                 TYNE_INLINE_LAMBDA { return Kind == maximum ? T::max(a, b) : T::min(a, b); };
+    } else if constexpr (Kind == mul) {
+      return [first = Rescaler<T>(multipliers.first)](const Ints& a, const Ints& b)
+                 TYNE_INLINE_LAMBDA { return first(a * b); };
+    } else if constexpr (Kind == prelu) {
+      return [first = Rescaler<T>(multipliers.first), second = Rescaler<T>(multipliers.second)](const Ints& a,
+                                                                                                const Ints& b)
+                 TYNE_INLINE_LAMBDA { return first(T::max(a, Ints(0))) + second(T::min(a, Ints(0)) * b); };
+    } else {
+      // A multiplier of one half is only a shorter shift.
+      const bool halves_a = multipliers.first.exponent == 0;
+      return [halves_a, finer = Rescaler<T>(halves_a ? multipliers.second : multipliers.first),
+              third = Rescaler<T>(multipliers.third), headroom = Ints(multipliers.headroom),
+              halved = Ints(multipliers.headroom - 1)](const Ints& a, const Ints& b) TYNE_INLINE_LAMBDA {
+        const Ints coarse = T::shift_left(halves_a ? a : b, halved);
+        const Ints fine = finer(T::shift_left(halves_a ? b : a, headroom));
+        if constexpr (Kind == add) return third(coarse + fine);
+        if constexpr (Kind == sub) return third(halves_a ? coarse - fine : fine - coarse);
+        if constexpr (Kind == squared_difference) return third((coarse - fine) * (coarse - fine));
+      };
+    }
+  }
+};
+
+/// Floats to the power of the second input's one value, which is read as the kernel runs.
+struct Power {
+  static constexpr std::string_view name = "power";
+
+  std::ptrdiff_t size;
+  Bounds bounds;
+
+  static constexpr Needs needs() { return {.lead = 0}; }
+
+  template <simd::Target T>
+  TYNE_INLINE void run(const Buffers& buffers) const {
+    using Floats = typename T::Floats;
+    const Coder<T, float> coder(bounds);
+    const float exponent = *buffers.in<float>(1);
+    const auto apply = [&](const auto& power) TYNE_INLINE_LAMBDA {
+      map<T>(buffers.in<float>(), buffers.out<float>(), size,
+             [&](const Floats& x) TYNE_INLINE_LAMBDA { return coder.encode(power(x)); });
+    };
+    // Both quick ways lose digits as the exponent grows.
+    const bool is_small = exponent >= -16 && exponent <= 16;
+    if (!is_small) return apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return by_library<T>(x, exponent); });
+    const int whole = static_cast<int>(exponent);
+    if (static_cast<float>(whole) == exponent) {
+      return apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return by_squaring<T>(x, whole); });
+    }
+    apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return T::exp(T::log(x) * Floats(exponent)); });
+  }
+
+ private:
+  template <simd::Target T>
+  TYNE_INLINE static typename T::Floats by_squaring(const typename T::Floats& x, int exponent) {
+    const typename T::Floats one(1.0F);
+    auto square = exponent < 0 ? T::divide(one, x) : x;
+    int bits = exponent < 0 ? -exponent : exponent;
+    auto product = (bits & 1) != 0 ? square : one;
+    while ((bits >>= 1) != 0) {
+      square = square * square;
+      if ((bits & 1) != 0) product = product * square;
+    }
+    return product;
+  }
+
+  template <simd::Target T>
+  static typename T::Floats by_library(const typename T::Floats& x, float exponent) {
+    std::array<float, T::traits.lanes> lanes;
+    T::store(lanes.data(), x);
+    for (float& lane : lanes) lane = __builtin_powf(lane, exponent);
+    return T::load(lanes.data());
+  }
+};
+
+/// The second input where the first, of bools, is true, and elsewhere the third.
+struct Choice {
+  static constexpr std::string_view name = "broadcast";
+
+  Broadcast<3> broadcast;
+  bool of_floats;  ///< or else of bytes
+
+  [[nodiscard]] constexpr Needs needs() const { return broadcast.needs(); }
+
+  template <simd::Target T>
+  TYNE_INLINE void run(const Buffers& buffers) const {
+    using Byte = std::uint8_t;
+    using Bytes = typename T::Bytes;
+    using Floats = typename T::Floats;
+    const auto among_bytes = [](const Bytes& truth, const Bytes& a, const Bytes& b)
+                                 TYNE_INLINE_LAMBDA { return b ^ ((a ^ b) & (Bytes(0) - truth)); };
+    const auto one_float = [](const auto& truth, const Floats& a, const Floats& b) TYNE_INLINE_LAMBDA {
+      return T::where(simd::is_less, Floats(0.0F), T::to_floats(truth), a, b);
+    };
+    const auto among_floats = [&](const Bytes& truth, const auto& a, const auto& b)
+                                  TYNE_INLINE_LAMBDA { return each_vector(one_float, T::widen(truth), a, b); };
+    if (of_floats) return broadcast.run<T, float, Byte, float, float>(buffers, among_floats);
+    broadcast.run<T, Byte, Byte, Byte, Byte>(buffers, among_bytes);
   }
 };
 

@@ -8,6 +8,6 @@
 
 namespace tyne::ops {
 
-using ElementwiseOperators = TypeList<Add, Mul, PRelu, Relu, LeakyRelu, Logistic, Quantize, Dequantize>;
+using ElementwiseOperators = TypeList<Unary, Binary, Select, Quantize, Dequantize, Cast>;
 
 }  // namespace tyne::ops
