@@ -1,7 +1,9 @@
-// Average and max pooling of NHWC images. Padding takes no part, and codes keep their meaning.
+// Pooling of NHWC images. Padding takes no part, and codes keep their meaning.
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -9,22 +11,31 @@
 #include <string_view>
 
 #include "tyne/ops/activation.hpp"
+#include "tyne/ops/along_axes.hpp"
 #include "tyne/ops/call.hpp"
 #include "tyne/ops/sliding.hpp"
 
 namespace tyne::ops {
 
-enum class Pooling : std::uint8_t { average, max };
+enum class Pooling : std::uint8_t {
+  max,
+  average,  ///< of codes: ties round away from code zero
+  l2,       ///< the root of the mean square, of floats only
+};
 
-template <Pooling pooling>
 struct Pool2d {
-  static constexpr std::string_view name = pooling == Pooling::max ? "max_pool" : "average_pool";
   static constexpr Arity arity{};
 
   Size2d size{};
   Size2d stride = size;
   Padding padding{};
   Activation activation{};
+  Pooling kind = Pooling::max;
+
+  [[nodiscard]] constexpr std::string_view name() const {
+    constexpr std::array<std::string_view, 3> names{"max_pool", "average_pool", "l2_pool"};
+    return names[static_cast<std::size_t>(kind)];
+  }
 
   void describe(auto&& field) const {
     field("size", size);
@@ -35,7 +46,8 @@ struct Pool2d {
 
   constexpr Status infer(Inputs inputs, Outputs outputs) const {
     TYNE_TRY(check_rank("input", inputs[0], 4));
-    TYNE_TRY(check_arithmetic(inputs[0], outputs[0]));
+    if (kind == Pooling::l2) TYNE_TRY(check_type_among(inputs[0], {DataType::float32}));
+    TYNE_TRY(check_floats_or_codes(inputs[0], outputs[0]));
     TYNE_TRY(sliding().check(inputs[0].shape));
     if (std::max(padding.top, padding.bottom) >= size.height || std::max(padding.left, padding.right) >= size.width) {
       return fail("the padding must be smaller than the window");
@@ -44,52 +56,50 @@ struct Pool2d {
     return {};
   }
 
+  TYNE_WHEN_USED
   void reference(const Call& call) const {
     const kernels::Window window = sliding().window(call.input().shape);
     const int channels = call.input().shape[3];
-    with_arithmetic(call.input().type, [&]<class T> {
+    with_floats_or_codes(call.input().type, [&]<class T> {
       for_each_output(window, [&](int batch, int out_y, int out_x, std::ptrdiff_t pixel) {
         const kernels::Interval ys = window.y.covered(out_y);
         const kernels::Interval xs = window.x.covered(out_x);
         for (int channel = 0; channel < channels; ++channel) {
           using Sum = std::conditional_t<std::same_as<T, float>, float, std::int64_t>;
-          Sum sum = 0;
-          Sum largest =
-              std::same_as<T, float> ? -std::numeric_limits<Sum>::infinity() : std::numeric_limits<Sum>::min();
+          Sum total = kind == Pooling::max ? least<Sum> : 0;
           for (int y = ys.first; y < ys.last; ++y) {
             for (int x = xs.first; x < xs.last; ++x) {
               const Sum value{call.in<T>()[input_pixel(window, batch, y, x) * channels + channel]};
-              sum += value;
-              largest = std::max(largest, value);
+              total =
+                  kind == Pooling::max ? std::max(total, value) : total + (kind == Pooling::l2 ? value * value : value);
             }
           }
-          const Sum result = pooling == Pooling::max ? largest : average(sum, ys.size() * xs.size());
+          const Sum result = kind == Pooling::max ? total : average(total, ys.size() * xs.size());
           call.out<T>()[pixel * channels + channel] = static_cast<T>(activate(result, call.output()));
         }
       });
     });
   }
 
+  TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
-    const auto pool = [&]<class Reducer>(Reducer reducer) {
-      return kernels::Pool<Reducer>{sliding().window(site.input().shape), site.input().shape[3], reducer};
-    };
-    if constexpr (pooling == Pooling::max) {
-      if (site.is_float()) return pool(kernels::Maximum<float>{activation.bounds()});
-      return pool(kernels::Maximum<std::uint8_t>{activation.codes(site.output())});
-    } else {
-      if (site.is_float()) return pool(kernels::FloatAverage{activation.bounds()});
-      if (std::int64_t{size.height} * size.width > kernels::CodeAverage::max_count) return {};
-      kernels::Codes codes = activation.codes(site.output());
-      codes.zero_point = codes.flip;
-      return pool(kernels::CodeAverage{codes});
-    }
+    using Kind = kernels::Statistic::Kind;
+    constexpr std::array kinds{Kind::max, Kind::average, Kind::root_mean_square};
+    const DataType type = site.input().type;
+    const CodeRange range = site.is_float() ? CodeRange{} : activation.range(site.output());
+    const kernels::Statistic statistic{
+        kinds[static_cast<std::size_t>(kind)], {type}, {type, 0, range}, activation.bounds()};
+    if (!statistic.can_count(std::int64_t{size.height} * size.width)) return {};
+    return kernels::Pool{sliding().window(site.input().shape), site.input().shape[3], statistic};
   }
 
  private:
   [[nodiscard]] constexpr Sliding sliding() const { return {size, stride, {}, padding}; }
 
-  static float average(float sum, int count) { return sum / static_cast<float>(count); }
+  [[nodiscard]] float average(float sum, int count) const {
+    const float mean = sum / static_cast<float>(count);
+    return kind == Pooling::l2 ? std::sqrt(mean) : mean;
+  }
   static std::int64_t average(std::int64_t sum, int count) { return (sum + (sum > 0 ? count : -count) / 2) / count; }
 
   [[nodiscard]] float activate(float value, const TensorInfo& /*output*/) const { return activation(value); }
@@ -97,8 +107,5 @@ struct Pool2d {
     return activation.range(output).clamp(code);
   }
 };
-
-using AveragePool2d = Pool2d<Pooling::average>;
-using MaxPool2d = Pool2d<Pooling::max>;
 
 }  // namespace tyne::ops

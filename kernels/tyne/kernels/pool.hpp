@@ -1,157 +1,53 @@
-// Reduces the pixels under a window, a vector of channels at a time. Mean is a window too.
+// Reduces the pixels under a window, a vector of channels at a time. A reduction over middle axes is a window too.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 
 #include "tyne/kernels/buffers.hpp"
-#include "tyne/kernels/coding.hpp"
+#include "tyne/kernels/reduce/reducers.hpp"
 #include "tyne/kernels/window.hpp"
 
 namespace tyne::kernels {
 
-// A reducer's `On<Target>` starts a state, adds pixels to it, and finishes it given their number.
-
-template <simd::Lane E>
-struct Maximum {
-  using Element = E;
-  static constexpr std::string_view name = "max";
-
-  Coding<E> coding;
-
-  template <simd::Target T>
-  struct On {
-    using Vector = simd::Vector<T, E>;
-    Coder<T, E> coder;
-
-    TYNE_INLINE explicit On(const Maximum& reducer) : coder(reducer.coding) {}
-    TYNE_INLINE static Vector start() {
-      constexpr E lowest = std::same_as<E, float> ? -std::numeric_limits<E>::infinity() : 0;
-      return Vector(lowest);
-    }
-    TYNE_INLINE void add(Vector& largest, const Vector& pixel) const {
-      if constexpr (std::same_as<E, float>) {
-        largest = T::max(largest, pixel);
-      } else {
-        largest = T::max(largest, coder.flip(pixel));
-      }
-    }
-    [[nodiscard]] TYNE_INLINE Vector finish(const Vector& largest, int /*count*/) const {
-      return coder.encode(largest);
-    }
-  };
-};
-
-struct FloatAverage {
-  using Element = float;
-  static constexpr std::string_view name = "average";
-
-  Bounds bounds;
-
-  template <simd::Target T>
-  struct On {
-    using Floats = typename T::Floats;
-    Coder<T, float> coder;
-
-    TYNE_INLINE explicit On(const FloatAverage& reducer) : coder(reducer.bounds) {}
-    TYNE_INLINE static Floats start() { return Floats(0.0F); }
-    TYNE_INLINE static void add(Floats& sum, const Floats& pixel) { sum = sum + pixel; }
-    [[nodiscard]] TYNE_INLINE Floats finish(const Floats& sum, int count) const {
-      return coder.encode(T::divide(sum, Floats(static_cast<float>(count))));
-    }
-  };
-};
-
-/// Sums steps from the input's zero point.
-template <simd::Target T>
-struct CodeSum {
-  Coder<T, std::uint8_t> input;
-  Coder<T, std::uint8_t> output;
-
-  TYNE_INLINE static simd::Widened<T> start() {
-    const typename T::Ints zero(0);
-    return {zero, zero, zero, zero};
-  }
-  TYNE_INLINE void add(simd::Widened<T>& sums, const typename T::Bytes& pixel) const {
-    const simd::Widened<T> steps = input.decode(pixel);
-    TYNE_UNROLL
-    for (int q = 0; q < 4; ++q) sums[q] = sums[q] + steps[q];
-  }
-};
-
-/// The average of the codes themselves, with ties away from code zero.
-struct CodeAverage {
-  using Element = std::uint8_t;
-  static constexpr std::string_view name = "average";
-  /// Up to here, truncating a float quotient equals integer division.
-  static constexpr int max_count = 1 << 15;
-
-  Codes codes;  ///< with a zero point of zero
-
-  template <simd::Target T>
-  struct On : CodeSum<T> {
-    using Floats = typename T::Floats;
-
-    TYNE_INLINE explicit On(const CodeAverage& reducer)
-        : CodeSum<T>{Coder<T, Element>(reducer.codes), Coder<T, Element>(reducer.codes)} {}
-    [[nodiscard]] TYNE_INLINE typename T::Bytes finish(simd::Widened<T> sums, int count) const {
-      const int half_count = count / 2;
-      const Floats half(static_cast<float>(half_count));
-      TYNE_UNROLL
-      for (auto& quarter : sums) {
-        const Floats sum = T::to_floats(quarter);
-        const Floats signed_half = T::clamp(sum * half, Floats(0.0F) - half, half);
-        quarter = T::truncate(T::divide(sum + signed_half, Floats(static_cast<float>(count))));
-      }
-      return this->output.encode(sums);
-    }
-  };
-};
-
-/// A sum times a multiplier that includes the division.
-struct RescaledSum {
-  using Element = std::uint8_t;
-  static constexpr std::string_view name = "rescaled sum";
-
-  Codes input;
-  Multiplier multiplier;
-  Codes output;
-
-  template <simd::Target T>
-  struct On : CodeSum<T> {
-    Rescaler<T> rescale;
-
-    TYNE_INLINE explicit On(const RescaledSum& reducer)
-        : CodeSum<T>{Coder<T, Element>(reducer.input), Coder<T, Element>(reducer.output)},
-          rescale(reducer.multiplier) {}
-    [[nodiscard]] TYNE_INLINE typename T::Bytes finish(simd::Widened<T> sums, int /*count*/) const {
-      TYNE_UNROLL
-      for (auto& quarter : sums) quarter = rescale(quarter);
-      return this->output.encode(sums);
-    }
-  };
-};
-
-template <Formula Reducer>
 struct Pool {
-  static constexpr std::string_view name = Reducer::name;
+  static constexpr std::string_view name = "pool";
 
   Window window;
   int channels;
-  Reducer reducer;
+  Statistic statistic;
 
   [[nodiscard]] constexpr Needs needs() const {
-    const auto pixel_bytes = static_cast<std::int64_t>(channels * sizeof(typename Reducer::Element));
+    const auto pixel_bytes = static_cast<std::int64_t>(channels * size_of(statistic.input.type));
     // A ragged pixel's store runs over.
     return {.lead = window.lead(pixel_bytes, pixel_bytes, 1) + alignment};
   }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    using E = typename Reducer::Element;
-    const typename Reducer::template On<T> reduce(reducer);
+    // A copy, which no store can change.
+    const Pool self = *this;
+    with_reducer<T>(statistic, [&](const auto& reducer) TYNE_INLINE_LAMBDA { self.sweep<T>(reducer, buffers); });
+  }
+
+ private:
+  /// The pixels under one window.
+  template <SweptElement E>
+  struct Patch {
+    const E* first;
+    int height;
+    int width;
+    const E* input_end;
+  };
+
+  template <simd::Target T, Reducer R>
+  TYNE_INLINE void sweep(const R& reducer, const Buffers& buffers) const {
+    using E = typename R::Element;
+    constexpr std::ptrdiff_t width = per_vector<T, E>;
+    // Four registers of state use whole cache lines, and share the loop's cost.
+    constexpr int group = 4 * T::traits.vector_bytes() / static_cast<int>(sizeof(typename R::State));
     const std::ptrdiff_t pixel = channels;
     const std::ptrdiff_t row = window.x.input * pixel;
     const E* image = buffers.in<E>();
@@ -164,17 +60,51 @@ struct Pool {
         const Interval ys = window.y.covered(out_y);
         for (int out_x = 0; out_x < window.x.output; ++out_x, output += pixel) {
           const Interval xs = window.x.covered(out_x);
-          for (std::ptrdiff_t channel = 0; channel < pixel; channel += simd::width<T, E>) {
-            auto state = reduce.start();
-            for (int y = ys.first; y < ys.last; ++y) {
-              for (int x = xs.first; x < xs.last; ++x) {
-                reduce.add(state, load_before<T>(image + y * row + x * pixel + channel, input_end));
-              }
+          const Patch<E> patch{image + ys.first * row + xs.first * pixel, ys.size(), xs.size(), input_end};
+          std::ptrdiff_t channel = 0;
+          if constexpr (T::traits.lanes > 1 && group > 1) {
+            for (; channel + (group - 1) * width < pixel; channel += group * width) {
+              reduce_group<T, group>(reducer, patch, channel, output, output_end);
             }
-            store_before<T>(output + channel, reduce.finish(state, ys.size() * xs.size()), output_end);
+          }
+          for (; channel < pixel; channel += width) {
+            auto state = R::start();
+            for (int y = 0; y < patch.height; ++y) {
+              const E* const first = patch.first + y * row + channel;
+              accumulate<T>(reducer, state, patch.width, [&](std::ptrdiff_t x) TYNE_INLINE_LAMBDA {
+                return load_before<T>(first + x * pixel, input_end);
+              });
+            }
+            store_before<T>(output + channel, reducer.finish(state, patch.height * patch.width), output_end);
           }
         }
       }
+    }
+  }
+
+  /// Only the last of the vectors may be ragged.
+  template <simd::Target T, int Vectors, Reducer R, SweptElement E>
+  TYNE_INLINE void reduce_group(const R& reducer, const Patch<E>& patch, std::ptrdiff_t channel, E* output,
+                                const E* output_end) const {
+    constexpr std::ptrdiff_t width = per_vector<T, E>;
+    std::array<typename R::State, Vectors> states;
+    TYNE_UNROLL
+    for (auto& state : states) state = R::start();
+    for (std::ptrdiff_t y = 0; y < patch.height; ++y) {
+      for (std::ptrdiff_t x = 0; x < patch.width; ++x) {
+        const E* const values = patch.first + (y * window.x.input + x) * channels + channel;
+        TYNE_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
+          reducer.add(states[v], v + 1 < Vectors ? T::load(values + v * width)
+                                                 : load_before<T>(values + v * width, patch.input_end));
+        }
+      }
+    }
+    TYNE_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      const auto result = reducer.finish(states[v], patch.height * patch.width);
+      E* const to = output + channel + v * width;
+      v + 1 < Vectors ? T::store(to, result) : store_before<T>(to, result, output_end);
     }
   }
 };

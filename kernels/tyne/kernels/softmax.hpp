@@ -1,7 +1,6 @@
-// Softmax along rows.
+// Softmax of codes along rows, from tables.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -9,63 +8,26 @@
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/softmax_math.hpp"
-#include "tyne/kernels/unary.hpp"
 
 namespace tyne::kernels {
 
-/// Folds a row, in any order. Both functions combine two values: whole vectors, and single lanes.
-template <simd::Target T, simd::Lane E>
-TYNE_INLINE E fold(const E* row, std::ptrdiff_t size, E start, auto&& fold_vectors, auto&& fold_lanes) {
-  constexpr int width = simd::width<T, E>;
-  E result = start;
-  std::ptrdiff_t i = 0;
-  if (size >= 2 * std::ptrdiff_t{width}) {
-    simd::Vector<T, E> partial = T::load(row);
-    for (i = width; i + width <= size; i += width) partial = fold_vectors(partial, T::load(row + i));
-    std::array<E, width> lanes;
-    T::store(lanes.data(), partial);
-    for (const E lane : lanes) result = fold_lanes(result, lane);
-  }
-  for (; i < size; ++i) result = fold_lanes(result, row[i]);
-  return result;
-}
-
-struct FloatSoftmax {
-  static constexpr std::string_view name = "softmax";
-
-  std::ptrdiff_t rows;
-  std::ptrdiff_t length;
-  float beta;
-
-  template <simd::Target T>
-  TYNE_INLINE void run(const Buffers& buffers) const {
-    using Floats = typename T::Floats;
-    const auto plus = [](const auto& a, const auto& b) TYNE_INLINE_LAMBDA { return a + b; };
-    for (std::ptrdiff_t row = 0; row < rows; ++row) {
-      const float* const input = buffers.in<float>() + row * length;
-      float* const output = buffers.out<float>() + row * length;
-      const Floats largest(fold<T>(
-          input, length, input[0], [](const Floats& a, const Floats& b) TYNE_INLINE_LAMBDA { return T::max(a, b); },
-          [](float a, float b) TYNE_INLINE_LAMBDA { return a < b ? b : a; }));
-      const Floats factor(beta);
-      map<T>(input, output, length, [&](const Floats& x) TYNE_INLINE_LAMBDA { return T::exp((x - largest) * factor); });
-      const Floats share(1 / fold<T>(output, length, 0.0F, plus, plus));
-      map<T>(output, output, length, [&](const Floats& x) TYNE_INLINE_LAMBDA { return x * share; });
-    }
-  }
-};
-
-/// The packed data is the exponential in Q0 of each distance, 0 to 255, below a row's largest code.
+/// For 8-bit inputs, the packed data is the exponential in Q0 of each distance, 0 to 255, below a row's largest code;
+/// for logarithms, each exponent in Q5 follows. For int16 it is the knots of both functions of `int16_softmax`.
 struct CodeSoftmax {
   static constexpr std::string_view name = "softmax";
+  static constexpr int distances = 256;
 
-  std::ptrdiff_t rows;
-  std::ptrdiff_t length;
-  Codes input;
-  Codes output;
+  enum class Form : std::uint8_t { shares, wide_shares, logarithms, int16 };
+
+  Form form;
+  int rows;
+  int length;
+  Codes codes{};              ///< of an 8-bit result; the input has the same flip
+  Multiplier to_exp_steps{};  ///< for int16
 
   [[nodiscard]] constexpr Needs needs() const {
-    return {.packed_bytes = 256 * sizeof(std::int32_t),
+    if (form == Form::int16) return {.packed_bytes = sizeof(std::int16_t) * 2 * softmax_knots};
+    return {.packed_bytes = sizeof(std::int32_t) * distances * (form == Form::logarithms ? 2 : 1),
             .scratch_bytes = round_up<std::size_t>(length, alignment) * sizeof(std::int32_t)};
   }
 
@@ -73,34 +35,76 @@ struct CodeSoftmax {
   TYNE_INLINE void run(const Buffers& buffers) const {
     const auto* const table = reinterpret_cast<const std::int32_t*>(buffers.packed);
     auto* const exponentials = reinterpret_cast<std::int32_t*>(buffers.scratch);
-    const Coder<T, std::uint8_t> coder(output);
     const std::ptrdiff_t count = length;
-    const int flip = input.flip;
-    const auto* codes = buffers.in<std::uint8_t>();
-    auto* to = buffers.out<std::uint8_t>();
-    for (const std::uint8_t* const end = to + rows * count; to != end; codes += count, to += count) {
+    const std::ptrdiff_t size = rows * count;
+    if (form == Form::int16) return run_int16<T>(buffers, size);
+    const int flip = codes.flip;
+    for (std::ptrdiff_t first = 0; first != size; first += count) {
+      const std::uint8_t* const row = buffers.in<std::uint8_t>() + first;
       int largest = 0;
-      for (std::ptrdiff_t i = 0; i < count; ++i) largest = largest < (codes[i] ^ flip) ? codes[i] ^ flip : largest;
+      for (std::ptrdiff_t i = 0; i < count; ++i) largest = largest < (row[i] ^ flip) ? row[i] ^ flip : largest;
       std::int64_t sum = 0;
       for (std::ptrdiff_t i = 0; i < count; ++i) {
-        exponentials[i] = table[largest - (codes[i] ^ flip)];
+        exponentials[i] = table[largest - (row[i] ^ flip)];
         sum += softmax_term(exponentials[i]);
       }
-      const Rescaler<T> normalise(normaliser<T>(sum));
-      for (std::ptrdiff_t i = 0; i < count; i += simd::width<T, std::uint8_t>) {
-        simd::Widened<T> steps;
-        TYNE_UNROLL
-        for (std::ptrdiff_t q = 0; q < 4; ++q) steps[q] = normalise(T::load(exponentials + i + q * T::traits.lanes));
-        store_before<T>(to + i, coder.encode(steps), end);
+      if (form == Form::shares) {
+        write_shares<T>(exponentials, sum, buffers.out<std::uint8_t>() + first, buffers.out<std::uint8_t>() + size);
+      } else if (form == Form::wide_shares) {
+        write_wide_shares<T>(exponentials, sum, buffers.out<std::int16_t>() + first);
+      } else {
+        write_logarithms<T>(row, table + distances + largest, sum, buffers.out<std::uint8_t>() + first);
       }
     }
   }
 
  private:
-  /// A copy for each target, as no code may be shared between them.
+  template <simd::Target T>
+  TYNE_INLINE void write_shares(const std::int32_t* exponentials, std::int64_t sum, std::uint8_t* to,
+                                const std::uint8_t* end) const {
+    const Coder<T, std::uint8_t> coder(codes);
+    const Rescaler<T> normalise(normaliser<T>(sum));
+    for (std::ptrdiff_t i = 0; i < length; i += simd::width<T, std::uint8_t>) {
+      simd::Widened<T> steps;
+      TYNE_UNROLL
+      for (std::ptrdiff_t q = 0; q < 4; ++q) steps[q] = normalise(T::load(exponentials + i + q * T::traits.lanes));
+      store_before<T>(to + i, coder.encode(steps), end);
+    }
+  }
+
+  // Scalar arithmetic is flattened into a copy for each target, as no code may be shared between them.
+
   template <simd::Target T>
   [[gnu::flatten]] static Multiplier normaliser(std::int64_t sum) {
-    return softmax_normaliser(sum);
+    return softmax_normaliser<8>(sum);
+  }
+
+  template <simd::Target T>
+  [[gnu::flatten]] void write_wide_shares(const std::int32_t* exponentials, std::int64_t sum, std::int16_t* to) const {
+    const Multiplier factor = softmax_normaliser<16>(sum);
+    for (int i = 0; i < length; ++i) to[i] = wide_share(exponentials[i], factor);
+  }
+
+  /// `exponent_of_zero` is the table's entry for the lowest code.
+  template <simd::Target T>
+  [[gnu::flatten]] void write_logarithms(const std::uint8_t* row, const std::int32_t* exponent_of_zero,
+                                         std::int64_t sum, std::uint8_t* to) const {
+    const std::int32_t log_sum = log_of_sum(sum);
+    const int flip = codes.flip;
+    for (int i = 0, count = length; i < count; ++i) {
+      to[i] = static_cast<std::uint8_t>((255 - log_share_depth(*(exponent_of_zero - (row[i] ^ flip)), log_sum)) ^ flip);
+    }
+  }
+
+  template <simd::Target T>
+  [[gnu::flatten]] void run_int16(const Buffers& buffers, std::ptrdiff_t size) const {
+    const auto* const knots = reinterpret_cast<const std::int16_t*>(buffers.packed);
+    for (std::ptrdiff_t first = 0; first != size; first += length) {
+      int16_softmax(
+          buffers.in<std::int16_t>() + first, buffers.out<std::int16_t>() + first, length, to_exp_steps,
+          [&](int knot) TYNE_INLINE_LAMBDA { return knots[knot]; },
+          [&](int knot) TYNE_INLINE_LAMBDA { return knots[softmax_knots + knot]; });
+    }
   }
 };
 
