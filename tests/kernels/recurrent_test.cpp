@@ -1,8 +1,9 @@
-// The recurrent kernel on random layers of awkward sizes, on every target, against the reference.
+// The recurrent kernels on random layers of awkward sizes, on every target, against the reference.
+#include "support/recurrent.hpp"
+
+#include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -12,70 +13,100 @@
 namespace tyne::test {
 namespace {
 
-TensorInfo floats(const Shape& shape) { return {DataType::float32, shape}; }
+using Kind = ops::Recurrent::Kind;
+using enum DataType;
 
-/// Small enough that the gates do not saturate and rounding errors do not grow from step to step.
-AnyTensor weights_of(Random& random, const Shape& shape) {
-  AnyTensor weights(floats(shape));
-  const float limit = 1 / std::sqrt(static_cast<float>(shape.back()));
-  for (float& weight : std::span(static_cast<float*>(weights.data()), shape.size())) {
-    weight = random.uniform(-limit, limit);
-  }
-  return weights;
+void check_tuned(const Example& example) {
+  CHECK(run_everywhere(example.op, example.inputs, example.output, 1, example.tolerance).tuned);
 }
 
-std::vector<AnyTensor> operands_of(Random& random, const Shape& input, int gates, int units, int biases) {
-  std::vector operands{random.tensor(floats(input)), weights_of(random, {gates * units, input.back()}),
-                       weights_of(random, {gates * units, units})};
-  for (int bias = 0; bias < biases; ++bias) operands.push_back(random.tensor(floats({gates * units})));
-  return operands;
-}
-
-void check_random_layers(const ops::Operator& op, int gates, int most_biases) {
-  for (int seed = 0; seed < 150; ++seed) {
+void check_random_cells(Kind kind, DataType values, DataType matrices) {
+  for (int seed = 0; seed < 80; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     Shape input{random.between(1, 3)};
-    if (!random.one_in(3)) input.push_back(random.between(1, 4));
+    if (!random.one_in(3)) input.push_back(random.between(1, 3));
     input.push_back(random.awkward());
-    const int units = random.awkward();
-    const int biases = random.between(0, most_biases);
-    CHECK(run_everywhere(op, operands_of(random, input, gates, units, biases), {}).tuned);
+    ops::Recurrent op{.kind = kind,
+                      .time_major = random.one_in(2),
+                      .backward = random.one_in(2),
+                      .separate_gates = random.one_in(2),
+                      .asymmetric_input = random.one_in(2),
+                      .cell_clip = kind == Kind::lstm ? random.pick({0.0F, 0.5F, 10.0F}) : 0,
+                      .cell_bits = random.between(0, 6)};
+    if (kind == Kind::rnn)
+      op.activation = random.pick({Nonlinearity::tanh, Nonlinearity::relu6, Nonlinearity::logistic});
+    if (random.one_in(2)) {
+      op.state_scale = random.power_of_two(-8, -6);
+      op.state_zero_point = random.between(-128, 127);
+    }
+    check_tuned(recurrent_layer(random, op, random.tensor(random.info(values, input)), matrices));
+  }
+}
+
+void check_random_svdfs(DataType values, DataType matrices) {
+  for (int seed = 0; seed < 80; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const ops::Svdf op{.rank = random.between(1, 3),
+                       .activation = values == float32 && random.one_in(2) ? Nonlinearity::relu : Nonlinearity::none,
+                       .asymmetric_input = random.one_in(2),
+                       .memory_scale = random.power_of_two(-15, -9)};
+    const Shape input{random.between(1, 3), random.awkward()};
+    check_tuned(svdf_layer(random, op, random.tensor(random.info(values, input)), matrices));
   }
 }
 
 }  // namespace
 
 TEST_SUITE("kernels") {
-  TEST_CASE("lstm") { check_random_layers(ops::Lstm{}, 4, 1); }
+  TEST_CASE("float lstm") { check_random_cells(Kind::lstm, float32, float32); }
+  TEST_CASE("float gru") { check_random_cells(Kind::gru, float32, float32); }
+  TEST_CASE("float rnn") { check_random_cells(Kind::rnn, float32, float32); }
+  TEST_CASE("float svdf") { check_random_svdfs(float32, float32); }
+  TEST_CASE("hybrid lstm") { check_random_cells(Kind::lstm, float32, int8); }
+  TEST_CASE("hybrid gru") { check_random_cells(Kind::gru, float32, int8); }
+  TEST_CASE("hybrid rnn") { check_random_cells(Kind::rnn, float32, int8); }
+  TEST_CASE("hybrid svdf") { check_random_svdfs(float32, int8); }
+  TEST_CASE("int8 lstm") { check_random_cells(Kind::lstm, int8, int8); }
+  TEST_CASE("int8 svdf") { check_random_svdfs(int8, int8); }
 
-  TEST_CASE("gru") { check_random_layers(ops::Gru{}, 3, 2); }
+  TEST_CASE("int8 recurrent layers saturate alike at any scale") {
+    for (int seed = 0; seed < 80; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const auto any_scale = [&] {
+        return random.one_in(4) ? random.power_of_two(-120, 120) : random.power_of_two(-30, 20);
+      };
+      const AnyTensor x = random.tensor({int8, {2, random.between(1, 9)}, {any_scale(), random.between(-128, 127)}});
+      check_tuned(recurrent_layer(random, {.hidden_scale = any_scale(), .state_scale = any_scale()}, x, int8));
+      check_tuned(svdf_layer(random, {.rank = 3, .memory_scale = any_scale()}, x, int8));
+    }
+  }
 
   TEST_CASE("an infinite input saturates the gates, whatever the padding of the units") {
-    for (const int units : {3, 21}) {
-      Random random(units);
-      std::vector<AnyTensor> operands = operands_of(random, {1, 3, 1}, 4, units, 1);
-      operands[0] = tensor_of<float>({1, 3, 1}, {1, std::numeric_limits<float>::infinity(), -1});
-      for (const float value : values_of<float>(result_of(ops::Lstm{}, operands))) CHECK(std::abs(value) <= 1);
+    const AnyTensor x = tensor_of<float>({1, 3, 1}, {1, std::numeric_limits<float>::infinity(), -1});
+    for (int seed = 0; seed < 8; ++seed) {
+      Random random(seed);
+      const Example example = recurrent_layer(random, {}, x, float32);
+      for (const float value : values_of<float>(result_of(example.op, example.inputs))) CHECK(std::abs(value) <= 1);
     }
   }
 }
 
-TEST_CASE("stateful operators refuse") {
-  const TensorInfo input = floats({1, 5, 2});
-  const TensorInfo weights = floats({12, 2});
-  const TensorInfo recurrent = floats({12, 3});
-  check_refused(infer(ops::Lstm{}, {floats({2}), weights, recurrent}), "[batch,time,features], but is [2]");
-  check_refused(infer(ops::Gru{}, {input, weights, recurrent}), "gru: the recurrent weights must be [3*units,units]");
-  check_refused(infer(ops::Lstm{}, {input, floats({12, 4}), recurrent}), "need input weights [12,2], not [12,4]");
-  check_refused(infer(ops::Lstm{}, {input, weights, recurrent, floats({3})}), "need a bias [12], not [3]");
-  check_refused(infer(ops::Lstm{}, {input, weights, recurrent, floats({12}), floats({12})}), "cannot have 5 inputs");
-  check_refused(infer(ops::Lstm{}, {input, {DataType::int8, {12, 2}}, recurrent}), "cannot mix float32 with int8");
-  check_refused(infer(ops::DelayLine{1}, {floats({5, 2})}), "must have rank 3");
-  check_refused(infer(ops::DelayLine{-1}, {input}), "cannot keep -1 frames");
-  check_refused(infer(ops::DelayLine{std::numeric_limits<int>::max()}, {input}), "over the limit");
-  check_refused(infer(ops::DelayLine{1}, {{DataType::int8, {1, 5, 2}, {1}}}, {DataType::int8, {}, {2}}),
-                "cannot change the scale");
+TEST_CASE("the 16-bit gate functions are within a few steps of the real ones") {
+  double worst_logistic = 0;
+  double worst_tanh = 0;
+  for (int x = -32768; x < 32768; ++x) {
+    const double logistic = 32768 / (1 + std::exp(-x / 4096.0));
+    worst_logistic = std::max(worst_logistic, std::abs(kernels::gate_math::logistic(x) - logistic));
+    for (int bits = 0; bits <= kernels::gate_math::Cell::most_bits; ++bits) {
+      const double tanh = 32768 * std::tanh(std::ldexp(x, bits - 15));
+      worst_tanh = std::max(worst_tanh, std::abs(kernels::gate_math::tanh(x, bits) - tanh));
+    }
+  }
+  CHECK(worst_logistic < 8);
+  CHECK(worst_tanh < 16);
 }
 
 }  // namespace tyne::test

@@ -1,4 +1,5 @@
-// Stateful layers, typed and as graphs. The expected values are those of Keras 3 for the same weights.
+// Stateful layers, typed and as graphs. The expected values are those of Keras 3 or TensorFlow Lite 2.19
+// for the same weights.
 #include "tyne/network/streaming.hpp"
 
 #include <algorithm>
@@ -15,7 +16,7 @@
 namespace tyne::test {
 namespace {
 
-/// Random codes, or as floats those codes / 128.
+/// Random codes; as floats, those codes / 128; and as a bias, 32 times as much.
 template <Element E, int... Dims>
 constexpr Tensor<E, Dims...> noise(unsigned seed) {
   Tensor<E, Dims...> tensor{};
@@ -23,8 +24,10 @@ constexpr Tensor<E, Dims...> noise(unsigned seed) {
     seed = seed * 1664525 + 1013904223;
     if constexpr (std::same_as<E, float>) {
       value = static_cast<float>(static_cast<std::int8_t>(seed >> 24)) / 128;
+    } else if constexpr (std::same_as<E, std::int32_t>) {
+      value = static_cast<std::int8_t>(seed >> 24) * 32;
     } else {
-      value = E{static_cast<decltype(E::code)>(seed >> 24)};
+      value = E{static_cast<decltype(E::code)>(static_cast<std::int8_t>(seed >> 24))};
     }
   }
   return tensor;
@@ -67,14 +70,76 @@ template <class Types>
 constexpr auto quantized_conv =
     [](auto x) { return causal_conv1d<{.dilation = 3}, typename Types::Output>(taps<typename Types::Weight>)(x); };
 
-constexpr auto six_frames = noise<float, 1, 6, 2>(1);
+template <Element E, unsigned Seed, int... Dims>
+constexpr auto fixed = noise<E, Dims...>(Seed);
 
-template <auto Definition>
-void check_ends_with(const std::vector<float>& expected) {
-  Network<Definition, Tensor<float, 1, 6, 2>> network;
-  const auto all = network(six_frames);
+using Hidden = QInt8<0.008F, 5>;
+using Factor = QInt16<0.01F>;
+
+constexpr auto int8_lstm = [](auto x) {
+  return lstm<{}, Hidden>(fixed<Int8::Weight, 2, 12, 2>, fixed<Int8::Weight, 3, 12, 3>, fixed<std::int32_t, 4, 12>)(x);
+};
+
+constexpr auto hybrid_lstm = [](auto x) {
+  return lstm<{.asymmetric_input = true}>(fixed<Int8::Weight, 2, 12, 2>, fixed<Int8::Weight, 3, 12, 3>,
+                                          fixed<float, 4, 12>)(x);
+};
+
+constexpr ops::Recurrent every_option{.coupled_gates = true,
+                                      .peephole = true,
+                                      .layer_norm = true,
+                                      .projection = true,
+                                      .cell_clip = 0.5F,
+                                      .gate_scales = {0, 0x1p-11F, 0x1p-11F, 0x1p-11F},
+                                      .hidden_scale = 0.007F,
+                                      .hidden_zero_point = -9};
+
+template <Element Weight, Element Peep, Element Bias, Element Output>
+constexpr auto full_lstm = [](auto x) {
+  return lstm<every_option, Output>(fixed<Weight, 2, 9, 2>, fixed<Weight, 3, 9, 3>, fixed<Peep, 5, 6>,
+                                    fixed<Peep, 6, 9>, fixed<Weight, 7, 3, 3>, fixed<Bias, 4, 9>)(x);
+};
+constexpr auto full_float_lstm = full_lstm<float, float, float, float>;
+constexpr auto full_int8_lstm = full_lstm<Int8::Weight, Factor, std::int32_t, Hidden>;
+
+constexpr auto float_rnn = [](auto x) {
+  return rnn(fixed<float, 2, 3, 2>, fixed<float, 3, 3, 3>, fixed<float, 4, 3>)(x);
+};
+
+constexpr auto float_svdf = [](auto x) {
+  return svdf<{.rank = 2}>(fixed<float, 2, 6, 2>, fixed<float, 3, 6, 4>, fixed<float, 4, 3>)(x);
+};
+constexpr auto int8_svdf = [](auto x) {
+  return svdf<{.rank = 2, .memory_scale = 0.001F}, Int8::Output>(fixed<Int8::Weight, 2, 6, 2>, fixed<Factor, 3, 6, 4>,
+                                                                 fixed<std::int32_t, 4, 3>)(x);
+};
+
+/// The last results are these floats, or these codes.
+void check_last(const auto& all, const std::vector<float>& expected) {
+  std::vector<float> last(expected.size());
+  std::transform(all.end() - std::ssize(last), all.end(), last.begin(), []<Element E>(E value) -> float {
+    if constexpr (QuantizedElement<E>) {
+      return value.code;
+    } else {
+      return value;
+    }
+  });
   const Shape shape{static_cast<int>(expected.size())};
-  check_agree(tensor_of<float>(shape, {all.end() - shape[0], all.end()}), tensor_of(shape, expected));
+  check_agree(tensor_of(shape, last), tensor_of(shape, expected));
+}
+
+template <auto Definition, Element E = float>
+void check_ends_with(const std::vector<float>& expected) {
+  Network<Definition, Tensor<E, 1, 6, 2>> network;
+  check_last(network(fixed<E, 1, 1, 6, 2>), expected);
+}
+
+template <auto Definition, Element E>
+void check_sixth_step(const std::vector<float>& expected) {
+  Network<Definition, Tensor<E, 1, 2>> network;
+  const auto frame = [](int step) { return Tensor<E, 1, 2>{fixed<E, 1, 6, 2>(step, 0), fixed<E, 1, 6, 2>(step, 1)}; };
+  for (int step = 0; step < 5; ++step) network(frame(step));
+  check_last(network(frame(5)), expected);
 }
 
 constexpr int batches = 2;
@@ -126,7 +191,7 @@ void check_streams() {
     const auto run = [&](const auto& block) -> AnyView { return must(model.run(block))[0]; };
     const std::vector<double> first = stream<5, E>(run);
     CHECK(std::ranges::equal(first, expected, [](double a, double b) { return std::abs(a - b) < 1e-4; }));
-    CHECK(allocations_in([&] { model.run(); }) == 0);
+    CHECK(allocations_in([&] { must(model.run()); }) == 0);
     model.reset();
     CHECK(stream<5, E>(run) == first);
   }
@@ -141,7 +206,18 @@ TEST_CASE("stateful layers give what Keras gives") {
       {0.37353516F, 0, 0.89544678F, 0, 0.37878418F, 0, 0.45715332F, 0.66992188F, 0.82238770F, 0, 0, 0});
 }
 
+TEST_CASE("stateful layers give what TensorFlow Lite gives") {
+  check_ends_with<int8_lstm, Int8::Input>({-82, 6, 26, 4, -7, -44, -82, 5, 22, 4, -34, -10, 1, -17, 0, -91, 5, 22});
+  check_ends_with<full_int8_lstm, Int8::Input>({8, 4, -6, 9, 4, 17, 10, 3, 6, 10, 6, 20, 15, 9, 22, 13, 5, 9});
+  check_ends_with<full_float_lstm>({0.07517737F, 0.04771412F, -0.13047445F});
+  check_ends_with<hybrid_lstm>({-0.21491250F, 0.01941813F, -0.03147242F});
+  check_ends_with<float_rnn>({0.99311572F, -0.93290222F, -0.97835493F});
+  check_sixth_step<float_svdf, float>({0.62408829F, -0.65448856F, -1.04217863F});
+  check_sixth_step<int8_svdf, Int8::Input>({-17, -48, -87});
+}
+
 TEST_CASE("an LSTM streams") { check_streams<lstm_of<19>, float>(); }
+TEST_CASE("an int8 LSTM streams") { check_streams<int8_lstm, Int8::Input>(); }
 TEST_CASE("a GRU streams") { check_streams<gru_of<19>, float>(); }
 TEST_CASE("a float causal convolution streams") { check_streams<float_conv, float>(); }
 

@@ -7,10 +7,30 @@ namespace tyne {
 
 /// On [batch, features] or [batch, time, features]. Takes input weights [4 * units, features], recurrent
 /// weights [4 * units, units] and an optional bias [4 * units], with the gates in the order i, f, g, o.
-constexpr auto lstm(const FixedTensor auto&... weights_and_bias) { return layer<ops::Lstm{}>(weights_and_bias...); }
+/// ops/recurrent.hpp lists the weights that options add.
+template <ops::Recurrent Op = ops::Recurrent{}, OutputElement Output = SameElement>
+constexpr auto lstm(const Operand auto&... weights_and_bias) {
+  return layer<ops::with_kind(Op, ops::Recurrent::Kind::lstm), Output>(weights_and_bias...);
+}
 
 /// As `lstm`, with the three gates r, z, n, and optionally an input bias and then a recurrent bias.
-constexpr auto gru(const FixedTensor auto&... weights_and_biases) { return layer<ops::Gru{}>(weights_and_biases...); }
+template <ops::Recurrent Op = ops::Recurrent{}, OutputElement Output = SameElement>
+constexpr auto gru(const Operand auto&... weights_and_biases) {
+  return layer<ops::with_kind(Op, ops::Recurrent::Kind::gru), Output>(weights_and_biases...);
+}
+
+/// As `lstm`, with one sum for each unit and no gates.
+template <ops::Recurrent Op = ops::Recurrent{}, OutputElement Output = SameElement>
+constexpr auto rnn(const Operand auto&... weights_and_bias) {
+  return layer<ops::with_kind(Op, ops::Recurrent::Kind::rnn), Output>(weights_and_bias...);
+}
+
+/// On [batch, features]. Takes feature weights [units * rank, features], time weights [units * rank, memory],
+/// whose last column meets the newest step, and an optional bias [units].
+template <ops::Svdf Op = ops::Svdf{}, OutputElement Output = SameElement>
+constexpr auto svdf(const Operand auto&... weights_and_bias) {
+  return layer<Op, Output>(weights_and_bias...);
+}
 
 /// Puts the frames that came before in front of an input [batch, time, channels].
 template <ops::DelayLine Op>

@@ -1,6 +1,7 @@
-// The kernel under LSTM and GRU layers. recurrent/plan.hpp describes it.
+// The kernel under float LSTM and GRU layers. recurrent/plan.hpp describes it.
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include "tyne/kernels/buffers.hpp"
@@ -15,6 +16,7 @@ struct Recurrent {
   static constexpr std::string_view name = Cell::name;
 
   RecurrentPlan plan;
+  Cell cell{};
 
   [[nodiscard]] constexpr Needs needs() const { return plan.needs(); }
 
@@ -22,14 +24,13 @@ struct Recurrent {
   TYNE_INLINE void run(const Buffers& buffers) const {
     const RecurrentShape shape = plan.shape;
     const auto* const packed = reinterpret_cast<const float*>(buffers.packed);
-    const auto* input = buffers.in<float>();
-    auto* output = buffers.out<float>();
-    auto* state = reinterpret_cast<float*>(buffers.state);
-    for (int batch = 0; batch < shape.batches; ++batch, state += plan.state_size()) {
-      for (int step = 0; step < shape.steps; ++step, input += shape.features, output += shape.units) {
-        Sweep<T, Cell>(shape, packed, state).run(input, output);
-      }
-    }
+    const auto* const input = buffers.in<float>();
+    auto* const output = buffers.out<float>();
+    auto* const state = reinterpret_cast<float*>(buffers.state);
+    shape.for_each_step([&](std::ptrdiff_t batch, std::ptrdiff_t row) TYNE_INLINE_LAMBDA {
+      Sweep<T, Cell>(cell, shape, packed, state + batch * plan.state_size())
+          .run(input + row * shape.features, output + row * shape.units);
+    });
   }
 };
 

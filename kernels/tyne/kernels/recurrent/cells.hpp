@@ -3,11 +3,15 @@
 
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <string_view>
 
+#include "tyne/kernels/recurrent/nonlinearity.hpp"
 #include "tyne/simd/sigmoid.hpp"
 
 namespace tyne::kernels {
+
+enum class CellKind : std::uint8_t { lstm, gru, rnn };
 
 /// Of each unit. The recurrent weights of gate `g` add to sum `g`.
 inline constexpr int cell_sums = 4;
@@ -28,6 +32,8 @@ struct LstmCell {
   static constexpr int gates = 4;
   static constexpr int candidate_gate = 2;
 
+  float clip = 0;  ///< of the cell; zero for none
+
   TYNE_INLINE static constexpr int input_sum(int gate) { return gate; }
 
   template <simd::Target T>
@@ -36,9 +42,10 @@ struct LstmCell {
   }
 
   template <simd::Target T>
-  TYNE_INLINE static typename T::Floats step(const CellSums<T>& activated, typename T::Floats& cell) {
+  TYNE_INLINE typename T::Floats step(const CellSums<T>& activated, typename T::Floats& cell) const {
     const auto& [input, forget, candidate, output] = activated;
     cell = T::multiply_add(forget * cell, input, candidate);
+    if (clip > 0) cell = T::clamp(cell, typename T::Floats(-clip), typename T::Floats(clip));
     return output * simd::tanh<T>(cell);
   }
 };
@@ -62,6 +69,25 @@ struct GruCell {
     const typename T::Floats candidate = simd::tanh<T>(T::multiply_add(from_input, reset, from_hidden));
     hidden = T::multiply_add(update * hidden, typename T::Floats(1.0F) - update, candidate);
     return hidden;
+  }
+};
+
+struct RnnCell {
+  static constexpr std::string_view name = "rnn";
+  static constexpr int gates = 1;
+
+  Nonlinearity activation;
+
+  TYNE_INLINE static constexpr int input_sum(int gate) { return gate; }
+
+  template <simd::Target T>
+  [[nodiscard]] TYNE_INLINE typename T::Floats activate(int /*gate*/, const typename T::Floats& sum) const {
+    return apply<T>(activation, sum);
+  }
+
+  template <simd::Target T>
+  TYNE_INLINE static typename T::Floats step(const CellSums<T>& activated, typename T::Floats& /*carried*/) {
+    return activated[0];
   }
 };
 

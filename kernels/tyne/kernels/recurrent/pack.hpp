@@ -7,16 +7,9 @@
 
 #include "tyne/kernels/recurrent/cells.hpp"
 #include "tyne/kernels/recurrent/plan.hpp"
+#include "tyne/kernels/recurrent/weights.hpp"
 
 namespace tyne::kernels {
-
-/// Each has a row for every unit of the first gate, then of the second, and so on. A bias may be null.
-struct RecurrentWeights {
-  const float* input;
-  const float* recurrent;
-  const float* input_bias;
-  const float* recurrent_bias;
-};
 
 template <RecurrentCell Cell>
 class RecurrentPacker {
@@ -32,7 +25,7 @@ class RecurrentPacker {
       for (int turn = 0; turn < plan_.panels(); ++turn) {
         const int panel = plan_.panel_at(turn, backward);
         for (int vector = 0; vector < plan_.tile.vectors; vector += pass) {
-          add_rows(weights_.recurrent, plan_.shape.units, plan_.earlier_units(panel, backward),
+          add_rows(weights_.recurrent, plan_.earlier_units(panel, backward),
                    plan_.own_units(panel).first + vector * plan_.tile.lanes, pass);
         }
       }
@@ -44,30 +37,29 @@ class RecurrentPacker {
     const int vectors = plan_.tile.vectors;
     float* const end = next_ + plan_.head_size();
     add_biases(own);
-    add_rows(weights_.input, plan_.shape.features, {0, plan_.shape.features}, own.first, vectors);
-    add_rows(weights_.recurrent, plan_.shape.units, own, own.first, vectors);
+    add_rows(weights_.input, {0, plan_.shape.features}, own.first, vectors);
+    add_rows(weights_.recurrent, own, own.first, vectors);
     next_ = end;
   }
 
   void add_biases(UnitRange own) {
     for (int index = 0; index < own.count; ++index) {
       for (int gate = 0; gate < Cell::gates; ++gate) {
-        const int row = gate * plan_.shape.units + own.first + index;
-        if (weights_.input_bias != nullptr) slot(index, Cell::input_sum(gate), cell_sums) += weights_.input_bias[row];
-        if (weights_.recurrent_bias != nullptr) slot(index, gate, cell_sums) += weights_.recurrent_bias[row];
+        slot(index, Cell::input_sum(gate), cell_sums) += weights_.bias[gate].or_zero<float>(own.first + index);
+        slot(index, gate, cell_sums) += weights_.recurrent_bias[gate].or_zero<float>(own.first + index);
       }
     }
     next_ += cell_sums * plan_.panel_units();
   }
 
   /// A packed row holds the weights from one source to every gate of `vectors` vectors of units.
-  void add_rows(const float* matrix, std::ptrdiff_t columns, UnitRange sources, int first_unit, int vectors) {
+  void add_rows(const GateRows& matrix, UnitRange sources, int first_unit, int vectors) {
     const int count = std::min(vectors * plan_.tile.lanes, plan_.shape.units - first_unit);
     for (int step = 0; step < sources.count; ++step, next_ += vectors * Cell::gates * plan_.tile.lanes) {
-      const float* const column = matrix + sources.first + step * sources.stride;
+      const int column = sources.first + step * sources.stride;
       for (int index = 0; index < count; ++index) {
         for (int gate = 0; gate < Cell::gates; ++gate) {
-          slot(index, gate, Cell::gates) = column[(gate * plan_.shape.units + first_unit + index) * columns];
+          slot(index, gate, Cell::gates) = matrix[gate].at<float>(first_unit + index)[column];
         }
       }
     }
@@ -80,7 +72,7 @@ class RecurrentPacker {
   }
 
   RecurrentPlan plan_;
-  RecurrentWeights weights_;
+  const RecurrentWeights& weights_;
   float* next_;
 };
 

@@ -1,4 +1,4 @@
-// How a recurrent layer's weights and state are laid out for one target.
+// How a float LSTM's or GRU's weights and state are laid out for one target.
 //
 // The units are cut into panels, which a step visits forwards and the next step backwards. When a
 // panel's turn comes, the panels before it have both an old and a new hidden state. So each weight
@@ -6,6 +6,7 @@
 // it. A step therefore reads the diagonal blocks of the recurrent matrix and only one of its triangles.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,6 +21,18 @@ struct RecurrentShape {
   int steps = 1;
   int features = 1;
   int units = 1;
+  bool time_major = false;
+  bool backward = false;
+
+  /// Calls `body(batch, row)` for each batch's steps in order. The row is that of the input and the output.
+  TYNE_INLINE void for_each_step(std::invocable<std::ptrdiff_t, std::ptrdiff_t> auto&& body) const {
+    for (std::ptrdiff_t batch = 0; batch < batches; ++batch) {
+      for (std::ptrdiff_t step = 0; step < steps; ++step) {
+        const std::ptrdiff_t time = backward ? steps - 1 - step : step;
+        body(batch, time_major ? time * batches + batch : batch * steps + time);
+      }
+    }
+  }
 };
 
 /// How a target's registers hold a panel's sums.

@@ -14,8 +14,9 @@ namespace tyne::kernels {
 template <simd::Target T, RecurrentCell Cell>
 class Sweep {
  public:
-  TYNE_INLINE Sweep(const RecurrentShape& shape, const float* packed, float* state)
-      : plan_{shape, tile},
+  TYNE_INLINE Sweep(const Cell& cell, const RecurrentShape& shape, const float* packed, float* state)
+      : cell_(cell),
+        plan_{shape, tile},
         packed_(packed),
         carried_(state + 2 * plan_.padded_units()),
         begun_(carried_ + plan_.padded_units()),
@@ -148,13 +149,14 @@ class Sweep {
 
   TYNE_INLINE void finish(const CellSums<T>& sums, int unit, float* output) const {
     Floats carried = T::load(carried_ + unit);
-    const Floats hidden = Cell::template step<T>(sums, carried);
+    const Floats hidden = cell_.template step<T>(sums, carried);
     T::store(new_hidden_ + unit, hidden);
     T::store(carried_ + unit, carried);
     if (plan_.shape.units % lanes == 0) return T::store(output + unit, hidden);
     store_before<T>(output + unit, hidden, output + plan_.shape.units);
   }
 
+  Cell cell_;
   RecurrentPlan plan_;
   const float* packed_;
   float* carried_;
