@@ -164,6 +164,13 @@ TEST_SUITE("kernels") {
           std::vector<float>{infinity, infinity, infinity, 1, 1});
   }
 
+  TEST_CASE("a transposed convolution that is nearly all gaps runs on the reference loop") {
+    Random random(1);
+    const ops::TransposeConv2d op{.stride = {10'000, 10'000}, .size = {4, 4}};
+    const AnyTensor image = random.tensor({DataType::float32, {1, 2, 2, 2}});
+    CHECK_FALSE(run_everywhere(op, {image, random.tensor({DataType::float32, {1, 3, 3, 2}})}, {}).tuned);
+  }
+
   TEST_CASE("a window that is nearly all padding runs on the reference loop") {
     Random random(1);
     const ops::Conv2d op{.dilation = {100'000, 100'000}, .padding = same};

@@ -102,6 +102,7 @@ TEST_CASE("layers with weights say what does not fit") {
   check_refused(infer(ops::TransposeConv2d{.stride = {huge, 1}}, {image, weights}), "over the limit");
   check_refused(infer(ops::TransposeConv2d{.padding = {.top = 6}}, {image, weights}), "an output of [1,0,6,8]");
   check_refused(infer(ops::TransposeConv2d{.size = {-1, 6}}, {image, weights}), "an output of [1,-1,6,8]");
+  check_refused(infer(ops::TransposeConv2d{.size = {2, 6}}, {image, weights}), "3x3 does not fit the output [1,2,6,8]");
   const TensorInfo volume{float32, {1, 2, 4, 4, 3}};
   check_refused(infer(ops::Conv3d{}, {volume, {float32, {3, 1, 1, 3, 8}}}), "along axis 1 of [1,2,4,4,3]");
   check_refused(infer(ops::Conv3d{.padding = {.left = 1}}, {volume, {float32, {1, 1, 1, 3, 8}}}), "same or valid");

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <string_view>
 
 #include "tyne/kernels/window.hpp"
 #include "tyne/ops/call.hpp"
@@ -36,14 +37,14 @@ struct Sliding {
   Padding padding;
 
   /// `input` is NHWC.
-  constexpr Status check(const Shape& input) const {
+  constexpr Status check(const Shape& input, std::string_view role = "input") const {
     TYNE_TRY(check_attributes());
     for (const Axis& axis : {vertical(input), horizontal(input)}) {
       if (std::max({axis.span, axis.padded(), axis.stride}) > max_extent) {
-        return fail("the window or the padded input is over the limit of ", max_extent, " pixels a side");
+        return fail("the window or the padded ", role, " is over the limit of ", max_extent, " pixels a side");
       }
       if (axis.span > axis.padded()) {
-        return fail("a window of ", vertical(input).span, "x", horizontal(input).span, " does not fit the input ",
+        return fail("a window of ", vertical(input).span, "x", horizontal(input).span, " does not fit the ", role, " ",
                     input);
       }
     }
@@ -66,7 +67,7 @@ struct Sliding {
     TYNE_TRY(width);
     const Shape output{input[0], *height, *width, channels};
     if (std::min(*height, *width) < 1) return fail("the input ", input, " cannot give an output of ", output);
-    TYNE_TRY(check(output));
+    TYNE_TRY(check(output, "output"));
     return output;
   }
 

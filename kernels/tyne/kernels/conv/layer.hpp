@@ -78,10 +78,14 @@ struct Layer {
     const Window window{.y = rows().folded(), .x = columns().folded()};
     const double phases = 1.0 * planes().phases() * rows().phases() * columns().phases();
     const double inputs = 1.0 * planes().folded().taps * shape.inputs;
-    const double taps = 1.0 * window.y.taps * window.x.taps;
-    for (const double elements : {inputs * window.y.input * window.x.input, inputs * taps,
+    const double depth = inputs * window.y.taps * window.x.taps;
+    for (const double elements : {inputs * window.y.input * window.x.input, depth,
                                   phases * shape.outputs * window.y.output * window.x.output}) {
       if (sizeof(float) * elements > max_tensor_bytes) return std::nullopt;
+    }
+    // Strides and dilations that leave nearly all of it empty.
+    if (phases * shape.outputs > 64.0 * image_outputs() || depth > 64.0 * taps() * shape.inputs) {
+      return std::nullopt;
     }
     if (window.y.padding < 0 || window.x.padding < 0) return std::nullopt;
     const bool is_even = planes().is_even() && rows().is_even() && columns().is_even();

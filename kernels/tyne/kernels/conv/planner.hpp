@@ -106,6 +106,8 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   plan.pointwise = !is_depthwise && !is_padded && is_identity(y) && is_identity(x);
   if (plan.pointwise) {
     const int pixels = shape.window.batches * y.input * x.input;
+    // A band may span images, and staging may double it.
+    if (2.0 * pixels * channels > max_tensor_bytes) return std::nullopt;
     plan.shape.window = {.x = {.input = pixels, .output = pixels}};
   }
   if (is_depthwise && !is_float) {
