@@ -104,46 +104,50 @@ struct WeightedSum : WeightedLayer {
   }
 
   /// Whether no raw sum over one byte of the input can overflow, and an int can index them all.
-  static constexpr bool fits_raw_sums(const kernels::ConvShape& shape, int largest_weight) {
+  static constexpr bool fits_raw_sums(const kernels::ConvShape& shape, const TensorInfo& weights, bool repacks) {
     const kernels::Window& window = shape.window;
+    const bool is_centred = !repacks && weights.type == DataType::int8 && weights.quantization.zero_point == 0 &&
+                            weights.quantization.zero_points.empty();
     constexpr double most = std::numeric_limits<std::int32_t>::max();
-    return 255.0 * largest_weight * window.y.taps * window.x.taps * shape.group_inputs() <= most &&
+    return 255.0 * (is_centred ? 128 : 255) * window.y.taps * window.x.taps * shape.group_inputs() <= most &&
            (shape.outputs + 1.0) * sizeof(std::int32_t) * window.batches * window.y.output * window.x.output <= most;
+  }
+
+  /// An integer layer's input as the stager finds it. What has to be converted may as well become operands.
+  static constexpr TensorInfo as_bytes(const TensorInfo& input, const simd::Traits& target) {
+    if (is_8_bit(input.type)) return input;
+    if (target.operand == simd::DotOperand::int8) return {DataType::int8};
+    return {DataType::uint8, {}, {.zero_point = 128}};
   }
 
   TYNE_WHEN_USED
   [[nodiscard]] constexpr std::optional<kernels::AnyConvolution> plan(kernels::ConvShape shape, const Site& site,
                                                                       const simd::Traits& target, bool repacks) const {
-    const TensorInfo& input = site.input();
     const TensorInfo& weights = site.inputs[1];
     kernels::AnyConvolution any{.plan = {},
-                                .input = input.type,
+                                .input = site.input().type,
                                 .weights = weights.type,
                                 .output = site.output().type,
                                 .bounds = activation.bounds(),
                                 .asymmetric = asymmetric,
                                 .images = shape.window.batches,
                                 .channels = shape.outputs};
-    kernels::ConvDemands demands{.may_spread = !repacks, .planning = site.planning};
+    kernels::ConvDemands demands{
+        .rescales = is_8_bit(any.output) && !repacks, .may_spread = !repacks, .planning = site.planning};
+    if (is_8_bit(any.output)) any.codes = activation.codes(site.output());
     if (!any.is_float()) {
-      const bool has_signed_operands = target.operand == simd::DotOperand::int8;
-      const DataType converted = has_signed_operands ? DataType::int8 : DataType::uint8;
-      demands.operands = is_8_bit(input.type) ? input.type : converted;
+      const TensorInfo bytes = as_bytes(site.input(), target);
+      any.operands = kernels::Codes::of(bytes);
+      demands.operands = bytes.type;
       demands.input_bytes = any.input_planes();
-      demands.passes = repacks ? 1 : kernels::weight_passes(weights, target);
-      demands.rescales = is_8_bit(any.output) && !repacks;
       demands.output_bytes = demands.rescales ? 1 : 4 * any.input_planes() * any.weight_planes();
-      any.operands = kernels::Codes::of(
-          is_8_bit(input.type) ? input : TensorInfo{converted, {}, {1, has_signed_operands ? 0 : 128}});
-      if (is_8_bit(any.output)) any.codes = activation.codes(site.output());
-      if (!demands.rescales) {
-        const bool is_centred = weights.type == DataType::int8 && weights.quantization.zero_point == 0 &&
-                                weights.quantization.zero_points.empty();
-        if (!fits_raw_sums(shape, is_centred && !repacks ? 128 : 255)) return std::nullopt;
-        if (!site.is_float()) any.requantizer = requantizer(site);
-        if (repacks) any.weight_zero = operand_zero(weights, target);
-        if (any.weight_zero != 0) ++shape.outputs;
-      }
+      demands.passes = repacks ? 1 : kernels::weight_passes(weights, target);
+    }
+    if (!any.is_float() && !demands.rescales) {
+      if (!fits_raw_sums(shape, weights, repacks)) return std::nullopt;
+      if (!site.is_float()) any.requantizer = requantizer(site);
+      if (repacks) any.weight_zero = operand_zero(weights, target);
+      if (any.weight_zero != 0) ++shape.outputs;
     }
     const std::optional<kernels::ConvPlan> chosen = kernels::plan_convolution(shape, demands, target);
     if (!chosen) return std::nullopt;

@@ -8,6 +8,7 @@
 
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/coding.hpp"
+#include "tyne/kernels/steps.hpp"
 
 namespace tyne::kernels {
 
@@ -85,12 +86,7 @@ template <simd::Target T>
   for_each_block([&](std::ptrdiff_t first, const std::array<Floats, 4>& block) TYNE_INLINE_LAMBDA {
     simd::Widened<T> steps;
     TYNE_UNROLL
-    for (int q = 0; q < 4; ++q) {
-      const Floats bounded = T::min(T::max(Floats(-saturating_steps), block[q] * inverse), Floats(saturating_steps));
-      const auto whole = T::truncate(bounded);
-      const Floats fraction = bounded - T::to_floats(whole);
-      steps[q] = whole + T::truncate(fraction + fraction);
-    }
+    for (int q = 0; q < 4; ++q) steps[q] = nearest_steps<T>(block[q] * inverse);
     store_before<T>(codes + first, coder.encode(steps), codes + count);
   });
   return scale;

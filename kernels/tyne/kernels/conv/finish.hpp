@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <utility>
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/dynamic_range.hpp"
@@ -177,9 +177,9 @@ TYNE_INLINE void finish_vector(const BandSums& band, int first, const RescaledBl
     const Ints low = Ints(requantizer.range.low) - zero_point;
     const Ints high = Ints(requantizer.range.high) - zero_point;
     for (std::ptrdiff_t pixel = 0; pixel < band.pixels; ++pixel) {
-      std::array<std::int32_t, lanes> words;
-      T::store(words.data(), T::clamp(steps_at(pixel), low, high) + zero_point);
-      for (int i = 0; i < lanes; ++i) output[pixel * band.channels + first + i] = static_cast<Out>(words[i]);
+      const Ints words = T::clamp(steps_at(pixel), low, high) + zero_point;
+      auto* const to = reinterpret_cast<std::uint8_t*>(output + pixel * band.channels + first);
+      T::template store_quarters<0, 2>(to, T::narrow_shorts(words, words));
     }
   }
 }
