@@ -8,6 +8,7 @@
 #include "tyne/parsers/tflite/convert/constants.hpp"
 #include "tyne/parsers/tflite/convert/control_flow.hpp"
 #include "tyne/parsers/tflite/convert/elementwise.hpp"
+#include "tyne/parsers/tflite/convert/lookups.hpp"
 #include "tyne/parsers/tflite/convert/movement.hpp"
 #include "tyne/parsers/tflite/convert/recurrent.hpp"
 #include "tyne/parsers/tflite/convert/slices.hpp"
@@ -18,9 +19,9 @@
 namespace tyne::tflite {
 
 inline constexpr auto all_rules = std::to_array<std::span<const Rule>>(
-    {convert::constant_rules, convert::control_flow_rules, convert::elementwise_rules, convert::movement_rules,
-     convert::recurrent_rules, convert::slice_rules, convert::statistics_rules, convert::variable_rules,
-     convert::weighted_rules});
+    {convert::constant_rules, convert::control_flow_rules, convert::elementwise_rules, convert::lookup_rules,
+     convert::movement_rules, convert::recurrent_rules, convert::slice_rules, convert::statistics_rules,
+     convert::variable_rules, convert::weighted_rules});
 
 namespace convert {
 

@@ -1,4 +1,4 @@
-// Operators that reshape, reorder, pad, join or index.
+// Operators that reshape, reorder, pad or join.
 #pragma once
 
 #include <algorithm>
@@ -157,19 +157,6 @@ inline void resize_nearest(Source& source) {
               {source.input(0)});
 }
 
-inline void gather(Source& source) {
-  const auto& table = source.attributes<format::Gather>();
-  const ValueId data = source.input(0);
-  if (!source.failed() && source.builder().is_empty(source.input(1)) && source.shape(0).rank == 1) {
-    return source.yield(source.builder().add_empty({source.info(data).type, source.shape(1)}));
-  }
-  source.emit(ops::Gather{table.axis(), table.batch_dims()});
-}
-
-inline void scatter_nd(Source& source) {
-  source.emit(ops::ScatterNd{source.list(2, "shape")}, {source.input(1), source.input(0)});
-}
-
 inline constexpr auto movement_rules = [] {
   using enum format::Builtin;
   using Shuffle = ops::Shuffle::Kind;
@@ -177,17 +164,13 @@ inline constexpr auto movement_rules = [] {
       {BATCH_TO_SPACE_ND, "batch_to_space", batch_to_space},
       {CONCATENATION, "concat", concat},
       {DEPTH_TO_SPACE, "depth_to_space", shuffle_depth<Shuffle::depth_to_space, format::DepthToSpace>},
-      {DYNAMIC_UPDATE_SLICE, "update_slice", plain<ops::UpdateSlice{}>},
       {EXPAND_DIMS, "reshape", expand_dims},
-      {GATHER, "gather", gather},
-      {GATHER_ND, "gather_nd", plain<ops::GatherNd{}>},
       {MIRROR_PAD, "mirror_pad", mirror_pad},
       {PACK, "concat", pack},
       {PAD, "pad", pad},
       {PADV2, "pad", pad},
       {RESHAPE, "reshape", reshape},
       {RESIZE_NEAREST_NEIGHBOR, "resize_nearest", resize_nearest},
-      {SCATTER_ND, "scatter_nd", scatter_nd},
       {SPACE_TO_BATCH_ND, "space_to_batch", space_to_batch},
       {SPACE_TO_DEPTH, "space_to_depth", shuffle_depth<Shuffle::space_to_depth, format::SpaceToDepth>},
       {SQUEEZE, "reshape", squeeze},
