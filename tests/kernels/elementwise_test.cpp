@@ -10,6 +10,20 @@
 namespace tyne::test {
 namespace {
 
+using ops::BinaryKind;
+using ops::UnaryKind;
+
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+
+/// Counts up from the lowest signed value of its width.
+AnyTensor every_code(const TensorInfo& info) {
+  AnyTensor codes(info);
+  const DataType stored = is_8_bit(info.type) ? DataType::int8 : DataType::int16;
+  for (int i = 0; i < info.size(); ++i) ops::set_integer(codes.data(), stored, i, code_range(stored).low + i);
+  return codes;
+}
+
 void for_each_seed(int count, auto&& body) {
   for (int seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
@@ -38,33 +52,89 @@ Shape broadcastable(Random& random, const Shape& full) {
 
 TEST_SUITE("kernels") {
   TEST_CASE("broadcasting arithmetic") {
-    for_each_seed(300, [](Random& random) {
-      const DataType type = random.type();
+    for_each_seed(500, [](Random& random) {
+      const DataType type = random.one_in(4) ? DataType::int16 : random.type();
       const Shape full = random_shape(random);
-      const auto op =
-          random.pick<ops::Operator>({ops::Add{random.activation()}, ops::Mul{random.activation()}, ops::PRelu{}});
-      const AnyTensor a = random.tensor(random.info(type, broadcastable(random, full)));
-      const AnyTensor b = random.tensor(random.info(type, broadcastable(random, full)));
+      const auto last = type == DataType::float32
+                            ? BinaryKind::div
+                            : (is_8_bit(type) ? BinaryKind::squared_difference : BinaryKind::minimum);
+      const ops::Binary op{static_cast<BinaryKind>(random.between(0, static_cast<int>(last))), random.activation()};
+      TensorInfo a = random.info(type, broadcastable(random, full));
+      TensorInfo b = random.info(type, broadcastable(random, full));
       TensorInfo output = random.info(type, {});
       if (random.one_in(8)) output.quantization.scale *= random.power_of_two(-24, 8);
-      CHECK(run_everywhere(op, {a, b}, output).tuned);
+      if (op.kind == BinaryKind::maximum || op.kind == BinaryKind::minimum)
+        a.quantization = b.quantization = output.quantization;
+      CHECK(run_everywhere(op, {random.tensor(a), random.tensor(b)}, output).tuned);
+    });
+  }
+
+  TEST_CASE("many short rows") {
+    for_each_seed(120, [](Random& random) {
+      const Shape full{random.between(1, 2), random.between(4, 400), random.between(2, 20)};
+      const TensorInfo type = random.info(random.one_in(4) ? DataType::int16 : random.type(), {});
+      const auto draw = [&](const Shape& shape) { return random.tensor({type.type, shape, type.quantization}); };
+      const AnyTensor part = draw(broadcastable(random, full));
+      CHECK(run_everywhere(ops::Sub{}, {draw(full), part}, type).tuned);
+      CHECK(run_everywhere(ops::Sub{}, {part, draw(broadcastable(random, full))}, type).tuned);
+      if (type.type == DataType::int16) return;
+      const AnyTensor condition = random.tensor({DataType::boolean, broadcastable(random, full)});
+      CHECK(run_everywhere(ops::Select{}, {condition, part, draw(full)}, type).tuned);
+      if (is_8_bit(type.type)) return;
+      CHECK(run_everywhere(ops::Binary{BinaryKind::less}, {draw(full), part}, {DataType::boolean}).tuned);
+    });
+  }
+
+  TEST_CASE("sums of every pair of 8-bit codes") {
+    for_each_seed(24, [](Random& random) {
+      const DataType type = random.pick({DataType::int8, DataType::uint8});
+      TensorInfo output = random.info(type, {});
+      output.quantization.scale *= random.pick({1.0F, 4.0F, 4.0F, 1000.0F});
+      const ops::Binary op{random.pick({BinaryKind::add, BinaryKind::sub})};
+      CHECK(run_everywhere(op, {every_code(random.info(type, {256, 1})), every_code(random.info(type, {256}))}, output)
+                .tuned);
     });
   }
 
   TEST_CASE("functions of one value") {
-    for_each_seed(150, [](Random& random) {
-      const DataType type = random.type();
-      const auto op =
-          random.pick<ops::Operator>({ops::Relu{{random.activation()}}, ops::Unary{ops::UnaryKind::logistic}});
+    for_each_seed(400, [](Random& random) {
+      const auto kind = static_cast<UnaryKind>(random.between(0, static_cast<int>(UnaryKind::tanh)));
+      const ops::Unary op{kind, random.activation(), random.uniform(-1, 2)};
+      const DataType coded = random.pick({DataType::int8, DataType::uint8, DataType::int16});
+      const DataType type = op.signature().takes(ops::domain::codes) && random.one_in(2) ? coded : DataType::float32;
       CHECK(run_everywhere(op, {random.tensor(random.info(type, random_shape(random)))}, random.info(type, {})).tuned);
     });
   }
 
+  TEST_CASE("tanh and logistic of every 16-bit code, at extreme scales") {
+    for (const float scale : {1e-20F, 0x1p-12F, 0.003F, 4.0F, 1e20F}) {
+      const ops::Unary op{scale == 0x1p-12F || scale == 4 ? UnaryKind::logistic : UnaryKind::tanh};
+      const AnyTensor codes = every_code({DataType::int16, {65536}, {scale}});
+      CHECK(std::ranges::is_sorted(values_of<std::int16_t>(result_of(op, {codes}, {DataType::int16, {}, {0x1p-15F}}))));
+    }
+  }
+
+  TEST_CASE("every 16-bit float") {
+    for (const DataType type : {DataType::float16, DataType::bfloat16}) {
+      CHECK(run_everywhere(ops::Dequantize{}, {every_code({type, {65536}})}, {}, 1, 0).tuned);
+    }
+  }
+
+  TEST_CASE("powers with one exponent") {
+    const AnyTensor bases = tensor_of<float>({9}, {-2, -1, -0.7F, 0, 0.6F, 1, 1.1F, 1.5F, 2});
+    for (const float exponent : {0.0F, 1.0F, 2.0F, 3.0F, 6.0F, -3.0F, 0.5F, -1.3F, 17.0F, infinity, not_a_number}) {
+      CAPTURE(exponent);
+      CHECK(
+          run_everywhere(ops::Binary{BinaryKind::pow}, {bases, tensor_of<float>({}, {exponent})}, {}, 1, 1e-6F).tuned);
+    }
+  }
+
   TEST_CASE("quantize and dequantize") {
-    for_each_seed(100, [](Random& random) {
-      const AnyTensor input = random.tensor(random.info(random.type(), random_shape(random)));
-      const Outcome codes =
-          run_everywhere(ops::Quantize{}, {input}, random.info(random.pick({DataType::int8, DataType::uint8}), {}));
+    for_each_seed(150, [](Random& random) {
+      const DataType type = random.one_in(4) ? DataType::int16 : random.type();
+      const AnyTensor input = random.tensor(random.info(type, random_shape(random)));
+      const Outcome codes = run_everywhere(
+          ops::Quantize{}, {input}, random.info(random.pick({DataType::int8, DataType::uint8, DataType::int16}), {}));
       CHECK(codes.tuned);
       CHECK(run_everywhere(ops::Dequantize{}, codes.outputs, {}).tuned);
     });
@@ -78,11 +148,20 @@ TEST_SUITE("kernels") {
   }
 
   TEST_CASE("infinities and NaN") {
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    const AnyTensor odd =
-        tensor_of<float>({7}, {infinity, -infinity, std::numeric_limits<float>::quiet_NaN(), 1e30F, -110, 110, 0.5F});
-    for (const ops::Operator& op : std::vector<ops::Operator>{ops::Relu{}, ops::Unary{ops::UnaryKind::logistic}}) {
-      CHECK(run_everywhere(op, {odd}, {}).tuned);
+    const std::vector<float> values{infinity, -infinity, not_a_number, 1e30F, -110, 110, 0.5F};
+    for (int index = 0; index <= static_cast<int>(UnaryKind::tanh); ++index) {
+      const ops::Unary op{static_cast<UnaryKind>(index)};
+      for (const float value : values) {
+        // There the defining formula is infinity times zero, and the kernel gives the limit.
+        if (op.kind == UnaryKind::gelu && value == -infinity) continue;
+        CHECK(run_everywhere(op, {tensor_of<float>({}, {value})}, {}).tuned);
+      }
+    }
+    const AnyTensor odd = tensor_of<float>({7}, values);
+    for (int index = 0; index <= static_cast<int>(BinaryKind::greater_equal); ++index) {
+      const ops::Binary op{static_cast<BinaryKind>(index)};
+      const DataType result = op.gives_bools() ? DataType::boolean : DataType::float32;
+      CHECK(run_everywhere(op, {odd, tensor_of<float>({7, 1}, values)}, {result}, 1, 0).tuned);
     }
     CHECK(values_of<std::int8_t>(result_of(ops::Quantize{}, {odd}, {DataType::int8, {}, {1, 3}})) ==
           std::vector<std::int8_t>{127, -128, -128, 127, -107, 113, 4});

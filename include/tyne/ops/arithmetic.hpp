@@ -43,10 +43,10 @@ struct Binary {
       {"greater_equal", numbers},
       {"pow", domain::floats | domain::integers},
       {"atan2", domain::floats},
-      {"floor_div", domain::floats | domain::integers},
-      {"floor_mod", domain::floats | domain::integers},
-      {"bitwise_xor", domain::integers},
-      {"right_shift", domain::integers},
+      {"floor_div", domain::floats | domain::integers | domain::stored},
+      {"floor_mod", domain::floats | domain::integers | domain::stored},
+      {"bitwise_xor", domain::integers | domain::stored},
+      {"right_shift", domain::integers | domain::stored},
       {"logical_and", domain::bools},
       {"logical_or", domain::bools},
   }};
@@ -85,7 +85,6 @@ struct Binary {
 
   TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& target) const {
-    using kernels::CodeFormat;
     const TensorInfo& a = site.inputs[0];
     const TensorInfo& b = site.inputs[1];
     const TensorInfo& output = site.output();
@@ -97,7 +96,7 @@ struct Binary {
       return {};
     }
     if (kind == Kind::logical_and || kind == Kind::logical_or) {
-      constexpr CodeFormat truth{DataType::uint8, 0, {0, 1}};
+      constexpr kernels::CodeFormat truth{DataType::uint8, 0, {0, 1}};
       return kernels::CodeArithmetic<std::uint8_t>{
           kind == Kind::logical_or ? Kind::maximum : Kind::minimum, plan, truth, truth, truth, {}};
     }
@@ -111,16 +110,11 @@ struct Binary {
     if (has_table && !(has_formula && (picks || site.planning == Planning::least_ram)))
       return kernels::Lookup{a.size()};
     if (!has_formula) return {};
-    const auto formula = [&]<class E> {
-      return kernels::CodeArithmetic<E>{kind,
-                                        plan,
-                                        CodeFormat::of(a),
-                                        CodeFormat::of(b),
-                                        CodeFormat::of(output, activation.range(output)),
-                                        multipliers(site)};
-    };
-    if (own == domain::bytes) return formula.template operator()<std::uint8_t>();
-    return formula.template operator()<std::int16_t>();
+    if (own == domain::shorts) return formula<std::int16_t>(site, plan);
+    auto bytes = formula<std::uint8_t>(site, plan);
+    if (kind <= Kind::sub && site.planning == Planning::speed)
+      bytes.quick = kernels::QuickSum::of(a, b, output, kind == Kind::sub);
+    return bytes;
   }
 
   TYNE_WHEN_USED
@@ -131,6 +125,14 @@ struct Binary {
   }
 
  private:
+  template <kernels::CodeLane E>
+  [[nodiscard]] constexpr kernels::CodeArithmetic<E> formula(const Site& site,
+                                                             const kernels::Broadcast<2>& plan) const {
+    using kernels::CodeFormat;
+    const CodeFormat output = CodeFormat::of(site.output(), activation.range(site.output()));
+    return {kind, plan, CodeFormat::of(site.inputs[0]), CodeFormat::of(site.inputs[1]), output, multipliers(site)};
+  }
+
   [[nodiscard]] constexpr kernels::Multipliers multipliers(const Site& site) const {
     if (by_shifts && (kind == Kind::add || kind == Kind::sub)) {
       if (const std::optional<kernels::Multipliers> shifts = aligning_shifts(site)) return *shifts;

@@ -17,8 +17,9 @@ namespace domain {
 inline constexpr unsigned floats = 1;
 inline constexpr unsigned bytes = 2;     ///< int8 or uint8 with a scale
 inline constexpr unsigned shorts = 4;    ///< int16 with a scale
-inline constexpr unsigned integers = 8;  ///< of any width; a function that takes no codes ignores their scale
+inline constexpr unsigned integers = 8;  ///< of any width, without a scale
 inline constexpr unsigned bools = 16;
+inline constexpr unsigned stored = 32;  ///< codes, taken for the integers that they are stored as
 inline constexpr unsigned codes = bytes | shorts;
 inline constexpr unsigned reals = floats | codes;
 }  // namespace domain
@@ -38,7 +39,7 @@ constexpr bool holds_codes(const TensorInfo& info) {
 constexpr unsigned domain_of(const TensorInfo& info, const Signature& function) {
   if (is_floating(info.type)) return info.type == DataType::float32 ? domain::floats : 0;
   if (info.type == DataType::boolean) return domain::bools;
-  if (!holds_codes(info) || !function.takes(domain::codes)) return domain::integers;
+  if (!holds_codes(info) || function.takes(domain::stored)) return domain::integers;
   return is_8_bit(info.type) ? domain::bytes : domain::shorts;
 }
 
@@ -49,7 +50,7 @@ constexpr Status check_domain(const TensorInfo& info, const TensorInfo& first, c
   const bool needs_scale =
       function.takes(with_scale) && (holds_codes(info) || holds_codes(first) || !function.takes(domain::integers));
   if (needs_scale && !info.quantization.per_tensor()) return fail(info, " needs one scale and zero point");
-  if (!function.takes(own)) return fail(own == domain::shorts ? "quantised " : "", info.type, " is not supported");
+  if (!function.takes(own)) return fail(holds_codes(info) ? "quantised " : "", info.type, " is not supported");
   if (needs_scale && !holds_codes(first)) return fail(first, " needs one scale and zero point");
   if (own == domain::shorts && info.quantization.zero_point != 0) return fail(info, " needs a zero point of 0");
   return {};

@@ -142,6 +142,10 @@ struct PlainCpp {
     return Floats::from([&](int i) { return test(a[i], b[i]) ? then[i] : otherwise[i]; });
   }
 
+  TYNE_INLINE static bool any_negative(const Ints& x) {
+    return std::any_of(x.lane.begin(), x.lane.end(), [](std::int32_t value) { return value < 0; });
+  }
+
   TYNE_INLINE static Floats exp(const Floats& x) {
     return Floats::from([&](int i) { return std::exp(x[i]); });
   }

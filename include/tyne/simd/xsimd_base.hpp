@@ -74,6 +74,8 @@ struct XsimdBase {
     return xsimd::select(test(a, b), then, otherwise);
   }
 
+  TYNE_INLINE static bool any_negative(Ints x) { return xsimd::any(x < Ints(0)); }
+
   [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
   [[gnu::flatten]] static Floats log(Floats x) { return xsimd::log(x); }
   // On NEON, xsimd's division and square root only refine an estimate.

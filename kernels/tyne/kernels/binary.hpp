@@ -1,13 +1,11 @@
 // Element-wise operations on tensors that broadcast against each other.
 #pragma once
 
-#include <array>
-#include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include "tyne/kernels/broadcast.hpp"
+#include "tyne/kernels/quick_sum.hpp"
 #include "tyne/kernels/steps.hpp"
 
 namespace tyne::kernels {
@@ -124,6 +122,7 @@ struct CodeArithmetic {
   CodeFormat b_format;
   CodeFormat output_format;
   Multipliers multipliers;
+  QuickSum quick{};  ///< of 8-bit add and sub
 
   [[nodiscard]] constexpr Needs needs() const { return broadcast.needs(); }
 
@@ -140,10 +139,16 @@ struct CodeArithmetic {
     const StepCoder<T, E> b(b_format);
     const StepCoder<T, E> output(output_format);
     const auto combine = formula<T, Kind>();
+    const QuickSum::On<T> quick_sum(quick);
     broadcast.run<T, E, E, E>(buffers, [&](const Bytes& a_codes, const Bytes& b_codes) TYNE_INLINE_LAMBDA {
       if constexpr (simd::Lane<E> && (Kind == BinaryKind::maximum || Kind == BinaryKind::minimum)) {
         return output.encode(combine(output.flip(a_codes), output.flip(b_codes)));
       } else {
+        if constexpr (simd::Lane<E> && (Kind == BinaryKind::add || Kind == BinaryKind::sub)) {
+          simd::Widened<T> steps;
+          if (quick_sum.settles(a.flip(a_codes), b.flip(b_codes), steps)) [[likely]]
+            return output.encode(steps);
+        }
         return output.encode(each_vector(combine, a.decode(a_codes), b.decode(b_codes)));
       }
     });
@@ -178,57 +183,6 @@ struct CodeArithmetic {
         if constexpr (Kind == squared_difference) return third((coarse - fine) * (coarse - fine));
       };
     }
-  }
-};
-
-/// Floats to the power of the second input's one value, which is read as the kernel runs.
-struct Power {
-  static constexpr std::string_view name = "power";
-
-  std::ptrdiff_t size;
-  Bounds bounds;
-
-  static constexpr Needs needs() { return {.lead = 0}; }
-
-  template <simd::Target T>
-  TYNE_INLINE void run(const Buffers& buffers) const {
-    using Floats = typename T::Floats;
-    const Coder<T, float> coder(bounds);
-    const float exponent = *buffers.in<float>(1);
-    const auto apply = [&](const auto& power) TYNE_INLINE_LAMBDA {
-      map<T>(buffers.in<float>(), buffers.out<float>(), size,
-             [&](const Floats& x) TYNE_INLINE_LAMBDA { return coder.encode(power(x)); });
-    };
-    // Both quick ways lose digits as the exponent grows.
-    const bool is_small = exponent >= -16 && exponent <= 16;
-    if (!is_small) return apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return by_library<T>(x, exponent); });
-    const int whole = static_cast<int>(exponent);
-    if (static_cast<float>(whole) == exponent) {
-      return apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return by_squaring<T>(x, whole); });
-    }
-    apply([&](const Floats& x) TYNE_INLINE_LAMBDA { return T::exp(T::log(x) * Floats(exponent)); });
-  }
-
- private:
-  template <simd::Target T>
-  TYNE_INLINE static typename T::Floats by_squaring(const typename T::Floats& x, int exponent) {
-    const typename T::Floats one(1.0F);
-    auto square = exponent < 0 ? T::divide(one, x) : x;
-    int bits = exponent < 0 ? -exponent : exponent;
-    auto product = (bits & 1) != 0 ? square : one;
-    while ((bits >>= 1) != 0) {
-      square = square * square;
-      if ((bits & 1) != 0) product = product * square;
-    }
-    return product;
-  }
-
-  template <simd::Target T>
-  static typename T::Floats by_library(const typename T::Floats& x, float exponent) {
-    std::array<float, T::traits.lanes> lanes;
-    T::store(lanes.data(), x);
-    for (float& lane : lanes) lane = __builtin_powf(lane, exponent);
-    return T::load(lanes.data());
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "tyne/kernels/binary.hpp"
 #include "tyne/kernels/conversion.hpp"
+#include "tyne/kernels/power.hpp"
 #include "tyne/kernels/unary.hpp"
 #include "tyne/tensor/variant_of.hpp"
 
