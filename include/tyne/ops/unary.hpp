@@ -24,12 +24,6 @@ using kernels::UnaryKind;
 // Here and below, a value that is rounded from double is the same with every C library.
 inline float logistic_of(float x) { return 1 / (1 + static_cast<float>(std::exp(-double{x}))); }
 
-namespace function {
-struct Logistic {
-  static float on_float(float x) { return logistic_of(x); }
-};
-}  // namespace function
-
 /// The values that fake_quant rounds to: as many as `bits` can hold, from `low` to `high`, moved to include zero.
 struct Grid {
   float low = -6;
