@@ -70,8 +70,7 @@ struct Pool2d {
           for (int y = ys.first; y < ys.last; ++y) {
             for (int x = xs.first; x < xs.last; ++x) {
               const Sum value{call.in<T>()[input_pixel(window, batch, y, x) * channels + channel]};
-              total =
-                  kind == Pooling::max ? std::max(total, value) : total + (kind == Pooling::l2 ? value * value : value);
+              total = add(total, value);
             }
           }
           const Sum result = kind == Pooling::max ? total : average(total, ys.size() * xs.size());
@@ -95,6 +94,12 @@ struct Pool2d {
 
  private:
   [[nodiscard]] constexpr Sliding sliding() const { return {size, stride, {}, padding}; }
+
+  template <OneOf<float, std::int64_t> Sum>
+  [[nodiscard]] Sum add(Sum total, Sum value) const {
+    if (kind == Pooling::max) return std::max(total, value);
+    return total + (kind == Pooling::l2 ? value * value : value);
+  }
 
   [[nodiscard]] float average(float sum, int count) const {
     const float mean = sum / static_cast<float>(count);

@@ -78,7 +78,8 @@ struct Reduce {
     std::array runs{1, 1, 1, 1, 1};
     for (int axis = input.shape.rank - 1, run = 4; axis >= 0; --axis) {
       if (input.shape[axis] == 1) continue;
-      if (reduces(axis, input.shape) != (run % 2 == 1) && --run < 0) return {};
+      if (reduces(axis, input.shape) != (run % 2 == 1)) --run;
+      if (run < 0) return {};
       runs[run] *= input.shape[axis];
     }
     const auto [batches, outer, between, inner, channels] = runs;

@@ -76,7 +76,7 @@ struct Softmax {
 
   TYNE_WHEN_USED
   TYNE_INLINE void pack(const Call& call, const simd::Traits& /*target*/, std::byte* packed) const {
-    const auto append = [&](int count, auto&& entry_at) {
+    const auto append = [&](int count, auto&& entry_at) TYNE_INLINE_LAMBDA {
       for (int index = 0; index < count; ++index) {
         const auto entry = entry_at(index);
         packed = static_cast<std::byte*>(std::memcpy(packed, &entry, sizeof entry)) + sizeof entry;
@@ -87,9 +87,10 @@ struct Softmax {
       append(kernels::softmax_knots, inverse_knot);
       return;
     }
-    append(kernels::CodeSoftmax::distances, [&](int distance) { return exponential(call, distance); });
+    const float scale = call.input().quantization.scale;
+    append(kernels::CodeSoftmax::distances, [&](int distance) { return exponential(scale, distance); });
     if (kind == Kind::logarithms) {
-      append(kernels::CodeSoftmax::distances, [&](int distance) { return exponent(call, distance); });
+      append(kernels::CodeSoftmax::distances, [&](int distance) { return exponent(scale, distance); });
     }
   }
 
@@ -104,17 +105,17 @@ struct Softmax {
   }
 
   /// In Q5, for a code that is `distance` below its row's largest.
-  [[nodiscard]] std::int32_t exponent(const Site& site, int distance) const {
+  [[nodiscard]] std::int32_t exponent(float scale, int distance) const {
     constexpr int q5_one = 1 << 26;
-    const double steps_to_q5 = double{beta} * site.input().quantization.scale * q5_one;
+    const double steps_to_q5 = double{beta} * scale * q5_one;
     const Multiplier multiplier = Multiplier::from(std::min<double>(steps_to_q5, kernels::q0_one));
     const std::int64_t largest_distance = std::int64_t{31} * q5_one >> std::max<int>(multiplier.exponent, 0);
     return distance > largest_distance ? negligible : rescale(-distance, multiplier);
   }
 
   /// In Q0.
-  [[nodiscard]] std::int32_t exponential(const Site& site, int distance) const {
-    const std::int32_t x = exponent(site, distance);
+  [[nodiscard]] std::int32_t exponential(float scale, int distance) const {
+    const std::int32_t x = exponent(scale, distance);
     return x == negligible ? 0 : kernels::exp_of_negative(x);
   }
 
@@ -159,24 +160,25 @@ struct Softmax {
 
   template <OneOf<std::int8_t, std::uint8_t> T>
   void normalise(const Call& call, std::span<const T> row, std::ptrdiff_t first) const {
+    const float scale = call.input().quantization.scale;
     const T largest = *std::max_element(row.begin(), row.end());
     std::int64_t sum = 0;
-    for (const T code : row) sum += kernels::softmax_term(exponential(call, largest - code));
+    for (const T code : row) sum += kernels::softmax_term(exponential(scale, largest - code));
     const CodeRange range = code_range(call.input().type);
     const auto write = [&]<class Output>(Output* output, auto&& code_at) {
       for (const T code : row) output[first++] = static_cast<Output>(code_at(largest - code));
     };
     if (form(call) == Form::logarithms) {
       write(call.out<T>(), [&, log_sum = kernels::log_of_sum(sum)](int distance) {
-        return range.high - kernels::log_share_depth(exponent(call, distance), log_sum);
+        return range.high - kernels::log_share_depth(exponent(scale, distance), log_sum);
       });
     } else if (form(call) == Form::wide_shares) {
       write(call.out<std::int16_t>(), [&, factor = kernels::softmax_normaliser<16>(sum)](int distance) {
-        return kernels::wide_share(exponential(call, distance), factor);
+        return kernels::wide_share(exponential(scale, distance), factor);
       });
     } else {
       write(call.out<T>(), [&, factor = kernels::softmax_normaliser<8>(sum)](int distance) {
-        return range.clamp(range.low + rescale(exponential(call, distance), factor));
+        return range.clamp(range.low + rescale(exponential(scale, distance), factor));
       });
     }
   }

@@ -54,7 +54,7 @@ struct ArgExtreme {
   }
 
   template <simd::Target T>
-  TYNE_INLINE typename T::Floats find(const auto& row) const {
+  [[nodiscard]] TYNE_INLINE typename T::Floats find(const auto& row) const {
     using Floats = typename T::Floats;
     const Floats factor(sign);
     const auto signed_value = [&](const Floats& x, const Floats& /*positions*/)

@@ -43,17 +43,12 @@ struct ReduceRows {
     const E* const output_end = output + std::ptrdiff_t{batches} * rows;
 
     for (; batch != input_end; batch += segments * segment_size(), output += rows) {
-      std::ptrdiff_t row = 0;
-      if (length < long_enough) {
-        with_short_length(length, [&](auto known) TYNE_INLINE_LAMBDA {
-          for (; row + width <= rows; row += width) {
-            T::store(output + row, reducer.finish(across<T>(reducer, batch + row * known, known), count));
-          }
-        });
-      }
-      for (; row < rows; row += width) {
-        const auto state =
-            along<T>(reducer, split, batch + row * length, rows - row < width ? rows - row : width, input_end);
+      for (std::ptrdiff_t row = 0; row < rows; row += width) {
+        const E* const first = batch + row * length;
+        const std::ptrdiff_t taken = rows - row < width ? rows - row : width;
+        const auto state = has_vector_registers<T> && length < long_enough && taken == width
+                               ? across<T>(reducer, first)
+                               : along<T>(reducer, split, first, taken, input_end);
         store_before<T>(output + row, reducer.finish(state, count), output_end);
       }
     }
@@ -62,12 +57,15 @@ struct ReduceRows {
   [[nodiscard]] TYNE_INLINE std::ptrdiff_t segment_size() const { return std::ptrdiff_t{rows} * length; }
 
   template <simd::Target T, Reducer R>
-  TYNE_INLINE typename R::State across(const R& reducer, const typename R::Element* first, auto known_length) const {
+  TYNE_INLINE typename R::State across(const R& reducer, const typename R::Element* first) const {
     auto state = R::start();
-    for (int segment = 0; segment < segments; ++segment) {
-      for_each_column<T>(first + segment * segment_size(), known_length,
-                         [&](int /*index*/, const auto& column) TYNE_INLINE_LAMBDA { reducer.add(state, column); });
-    }
+    int segment = 0;
+    do {
+      with_short_length<T>(length, [&](auto known) TYNE_INLINE_LAMBDA {
+        for_each_column<T>(first + segment * segment_size(), known,
+                           [&](int /*index*/, const auto& column) TYNE_INLINE_LAMBDA { reducer.add(state, column); });
+      });
+    } while (++segment < segments);
     return state;
   }
 

@@ -27,7 +27,7 @@ class LongRow {
 
   /// Gives each lane its row's fold of `term(values, their positions in the row)`.
   template <Statistic::Kind kind>
-  TYNE_INLINE Floats fold(std::invocable<Floats, Floats> auto&& term) const {
+  [[nodiscard]] TYNE_INLINE Floats fold(std::invocable<Floats, Floats> auto&& term) const {
     using Fold = FloatFold<T, kind>;
     Floats state = Fold::start();
     Floats positions = T::load(counting.data());
@@ -89,7 +89,7 @@ class ShortRows {
   [[nodiscard]] TYNE_INLINE Floats first() const { return columns_[0]; }
 
   template <Statistic::Kind kind>
-  TYNE_INLINE Floats fold(std::invocable<Floats, Floats> auto&& term) const {
+  [[nodiscard]] TYNE_INLINE Floats fold(std::invocable<Floats, Floats> auto&& term) const {
     Floats state = FloatFold<T, kind>::start();
     each_index([&](int i) TYNE_INLINE_LAMBDA {
       FloatFold<T, kind>::add(state, term(columns_[i], Floats(static_cast<float>(i))));
@@ -101,7 +101,8 @@ class ShortRows {
     std::array<std::array<float, rows>, longest_short_row> results;
     each_index([&](int i) TYNE_INLINE_LAMBDA { T::store(results[i].data(), function(columns_[i])); });
     for (std::ptrdiff_t row = 0; row < rows; ++row) {
-      each_index([&](int i) TYNE_INLINE_LAMBDA { output[row * length_ + i] = results[i][row]; });
+      float* const to = output + row * length_;
+      each_index([&](int i) TYNE_INLINE_LAMBDA { to[i] = results[i][row]; });
     }
   }
 
@@ -130,9 +131,9 @@ inline constexpr auto as_they_are = [](const auto& values, const auto& /*positio
 template <simd::Target T>
 TYNE_INLINE void for_float_rows(const float* input, std::ptrdiff_t rows, std::ptrdiff_t length, auto&& body) {
   std::ptrdiff_t row = 0;
-  if constexpr (T::traits.lanes > 1) {
+  if constexpr (has_vector_registers<T>) {
     if (length <= longest_short_row) {
-      with_short_length(static_cast<int>(length), [&]<class Length>(Length known) TYNE_INLINE_LAMBDA {
+      with_short_length<T>(static_cast<int>(length), [&]<class Length>(Length known) TYNE_INLINE_LAMBDA {
         for (; row + T::traits.lanes <= rows; row += T::traits.lanes)
           body(ShortRows<T, Length>(input + row * known, known), row);
       });
