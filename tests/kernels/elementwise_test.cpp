@@ -174,8 +174,8 @@ TEST_SUITE("kernels") {
       const Padding padding = random.pick({same, valid, Padding{size.height - 1, 0, 0, size.width - 1}});
       const TensorInfo input = random.info(
           random.type(), {random.between(1, 2), random.between(4, 9), random.between(4, 9), random.awkward()});
-      const auto op = random.pick<ops::Operator>({ops::MaxPool2d{size, stride, padding, random.activation()},
-                                                  ops::AveragePool2d{size, stride, padding, random.activation()}});
+      const ops::Pool2d op{size, stride, padding, random.activation(),
+                           random.pick({ops::Pooling::max, ops::Pooling::average})};
       CHECK(run_everywhere(op, {random.tensor(input)}, input).tuned);
     });
   }
@@ -184,7 +184,7 @@ TEST_SUITE("kernels") {
     for_each_seed(60, [](Random& random) {
       const DataType type = random.type();
       const TensorInfo input = random.info(type, {2, random.between(2, 9), random.between(1, 9), random.awkward() + 1});
-      CHECK(run_everywhere(ops::Mean{{1, 2}}, {random.tensor(input)}, random.info(type, {})).tuned);
+      CHECK(run_everywhere(ops::Reduce{{1, 2}}, {random.tensor(input)}, random.info(type, {})).tuned);
     });
   }
 

@@ -185,6 +185,69 @@ TEST_CASE("element-wise layers on symbols") {
   CHECK(std::ranges::none_of(network.steps, [](const Step& step) { return ops::name_of(step.op) == "relu"; }));
 }
 
+TEST_CASE("every layer records the operator of its name") {
+  using Q = QInt16<0.5F>;
+  Graph graph;
+  const auto input = [&]<Element E> { return Symbol<E, 2>{&graph, must(graph.add_input(info_of<E>({2})))}; };
+  const auto x = input.operator()<float>();
+  const auto n = input.operator()<std::int32_t>();
+  const auto b = input.operator()<bool>();
+  const auto q = input.operator()<Q>();
+  // In the order of their kinds. Codes are spelt as `tyne compile` spells them.
+  const std::array unary{abs<Q>(q).id,
+                         ceil(x).id,
+                         elu(x).id,
+                         exp(x).id,
+                         fake_quant<{}>(x).id,
+                         floor(x).id,
+                         gelu(x).id,
+                         gelu_tanh(x).id,
+                         hard_swish(x).id,
+                         leaky_relu<0.1F, Q>(q).id,
+                         log(x).id,
+                         logistic(q).id,
+                         neg(n).id,
+                         relu<{-1.0F, 1.0F}, Q>(q).id,
+                         round(x).id,
+                         rsqrt(x).id,
+                         sign(n).id,
+                         sqrt(x).id,
+                         square(x).id,
+                         tanh(q).id,
+                         cos(x).id,
+                         sin(x).id,
+                         logical_not<bool>(b).id};
+  const std::array binary{add<{.by_shifts = true}, Q>(q, q).id,
+                          sub(x, x).id,
+                          mul(n, n).id,
+                          prelu(x, x).id,
+                          maximum<{}, Q>(q, q).id,
+                          minimum(x, x).id,
+                          squared_difference(x, x).id,
+                          div(x, x).id,
+                          equal<bool>(q, q).id,
+                          not_equal(b, b).id,
+                          less(n, n).id,
+                          less_equal(x, x).id,
+                          greater(x, x).id,
+                          greater_equal(x, x).id,
+                          pow(x, x).id,
+                          atan2(x, x).id,
+                          floor_div(n, n).id,
+                          floor_mod(x, x).id,
+                          bitwise_xor(n, n).id,
+                          right_shift(n, n).id,
+                          logical_and(b, b).id,
+                          logical_or(b, b).id};
+  REQUIRE(unary.size() == Unary::signatures.size());
+  REQUIRE(binary.size() == Binary::signatures.size());
+  for (std::size_t i = 0; i < unary.size(); ++i)
+    CHECK(std::get<Unary>(graph.nodes[i].op).kind == static_cast<UnaryKind>(i));
+  for (std::size_t i = 0; i < binary.size(); ++i) {
+    CHECK(std::get<Binary>(graph.nodes[unary.size() + i].op).kind == static_cast<BinaryKind>(i));
+  }
+}
+
 TEST_CASE("on tensors, a function is lazy unless it has codes or names its output") {
   const Tensor<float, 2> x{-1, 4};
   static_assert(!FixedTensor<decltype(abs(x))> && !FixedTensor<decltype(relu(x))>);

@@ -206,8 +206,8 @@ struct Binary {
   template <Kind K>
   [[nodiscard]] auto on_integers(const Site& site) const {
     const TensorInfo& output = site.output();
-    std::int64_t low = saturate_to<std::int64_t>(activation.low);
-    std::int64_t high = saturate_to<std::int64_t>(activation.high);
+    auto low = saturate_to<std::int64_t>(activation.low);
+    auto high = saturate_to<std::int64_t>(activation.high);
     if (holds_codes(output) && output.quantization.per_tensor()) {
       low = activation.range(output).low;
       high = activation.range(output).high;

@@ -46,7 +46,8 @@ constexpr unsigned domain_of(const TensorInfo& info, const Signature& function) 
 /// Checks a tensor that the function takes or gives, beside its first input.
 constexpr Status check_domain(const TensorInfo& info, const TensorInfo& first, const Signature& function) {
   const unsigned own = domain_of(info, function);
-  const unsigned with_scale = is_8_bit(info.type) ? domain::bytes : (info.type == DataType::int16 ? domain::shorts : 0);
+  const unsigned with_scale =
+      (is_8_bit(info.type) ? domain::bytes : 0) | (info.type == DataType::int16 ? domain::shorts : 0);
   const bool needs_scale =
       function.takes(with_scale) && (holds_codes(info) || holds_codes(first) || !function.takes(domain::integers));
   if (needs_scale && !info.quantization.per_tensor()) return fail(info, " needs one scale and zero point");

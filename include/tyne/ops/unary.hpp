@@ -250,7 +250,8 @@ struct Unary {
   [[nodiscard]] constexpr kernels::Slopes lines(const Site& site) const {
     const float input = site.input().quantization.scale;
     const float output = site.output().quantization.scale;
-    const float below = kind == Kind::leaky_relu ? slope : (kind == Kind::relu ? 1.0F : -1.0F);
+    float below = kind == Kind::relu ? 1 : -1;
+    if (kind == Kind::leaky_relu) below = slope;
     return slopes(site, (kind == Kind::neg ? -input : input) / output, input * below / output,
                   kind == Kind::relu ? clamp : activation::none);
   }

@@ -1,6 +1,8 @@
 // Functions with an exponential tail, written once over the primitives. NaN stays NaN.
 #pragma once
 
+#include <numbers>
+
 #include "tyne/simd/compiler.hpp"
 #include "tyne/simd/target.hpp"
 
@@ -29,12 +31,13 @@ struct Exponential {
     const Floats x = T::clamp(unbounded, Floats(-88.0F), Floats(89.0F));
     // In a sum this large only whole numbers remain, and its low bits are a float's biased exponent.
     const Floats rounder(0x1.8p23F + 127);
-    const Floats biased = T::multiply_add(rounder, x, Floats(1.442695F));
+    const Floats biased = T::multiply_add(rounder, x, Floats(std::numbers::log2e_v<float>));
     const Floats doublings = biased - rounder;
     power = T::from_bits(T::to_bits(biased) << 23);
     // log(2) in two parts, the first so short that its product is exact.
-    const Floats rest =
-        T::multiply_add(T::multiply_add(x, doublings, Floats(-0.693359375F)), doublings, Floats(2.1219444e-4F));
+    constexpr float rough = 355.0F / 512;
+    constexpr auto surplus = static_cast<float>(rough - std::numbers::ln2);
+    const Floats rest = T::multiply_add(T::multiply_add(x, doublings, Floats(-rough)), doublings, Floats(surplus));
     excess = T::multiply_add(rest, rest * rest, polynomial<T>(rest, 0.499994F, 0.16666831F, 0.0418726F, 0.008338072F));
   }
 };
