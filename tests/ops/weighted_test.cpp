@@ -121,6 +121,17 @@ TEST_CASE("typed transposed and 3-D convolutions") {
   CHECK(values_of<float>(more) == Floats{1, 2, 13, 20, 30});
 }
 
+TEST_CASE("typed 8-bit weights take float and 16-bit activations") {
+  using Half = Quantized<std::int8_t, 0.5F, 0>;
+  using Short = Quantized<std::int16_t, 1.0F, 0>;
+  static constexpr Tensor<Half, 1, 2> weights{Half{2}, Half{-4}};
+  constexpr auto definition = [](auto x) { return dense(weights)(x); };
+  Network<definition, Tensor<float, 2>> floats;
+  Network<definition, Tensor<Short, 2>> shorts;
+  CHECK(values_of<float>(floats(Tensor<float, 2>{127, 10})) == Floats{107});
+  CHECK(values_of<std::int16_t>(shorts(Tensor<Short, 2>{Short{30'000}, Short{1000}})) == Shorts{28'000});
+}
+
 TEST_CASE("weights that are inputs are packed as the network runs") {
   using Matrix = Tensor<float, 2, 2>;
   Network<[](auto a, auto b) { return matmul(dense(b)(a), b); }, Matrix, Matrix> network;
