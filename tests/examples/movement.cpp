@@ -155,11 +155,16 @@ Drawn box(Random& random, const AnyTensor& x) {
   return moving(ops::UpdateSlice{}, {x, like(random, x, part), corner});
 }
 
+Drawn lookup(Random& random, const AnyTensor& x) {
+  const AnyTensor table = random.tensor(random.info(random.type(), {ops::Lookup::entries}));
+  return Example{ops::Lookup{}, {x, table}, table.info()};
+}
+
 }  // namespace
 
 std::vector<Drawer> movement_drawers() {
   return {reshape,    transpose,      slice,  tile,   shuffle,   shuffle,    shuffle, pad,
-          mirror_pad, resize_nearest, concat, gather, gather_nd, scatter_nd, box};
+          mirror_pad, resize_nearest, concat, gather, gather_nd, scatter_nd, box,     lookup};
 }
 
 }  // namespace tyne::test

@@ -88,8 +88,7 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
     CHECK(graph.steps_for({graph.convolve(padded), graph.convolve(padded, valid)}) == "conv2d conv2d");
   }
   SUBCASE("but not a pooling's") {
-    CHECK(graph.steps_for({graph.add(ops::MaxPool2d{{2, 2}}, {graph.add(border, {Builder::input})})}) ==
-          "pad max_pool");
+    CHECK(graph.steps_for({graph.add(ops::Pool2d{{2, 2}}, {graph.add(border, {Builder::input})})}) == "pad max_pool");
   }
   SUBCASE("and another value than zero stays a Pad") {
     CHECK(graph.steps_for({graph.convolve(graph.add(border, {Builder::input, graph.constant({})}))}) == "pad conv2d");
@@ -114,6 +113,19 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
     const ValueId skip = grow(grow(Builder::input));
     const ValueId sum = graph.add(ops::Add{}, {grow(grow(skip)), skip});
     CHECK(graph.steps_for({graph.add(ops::Mul{}, {sum, sum})}) == "conv2d conv2d conv2d conv2d add mul");
+  }
+  SUBCASE("a slice in one piece is a view, which nothing overwrites") {
+    const ValueId whole = graph.convolve(Builder::input);
+    const auto row = [&](int index) { return graph.add(ops::Slice::along({1, 3, 6, 4}, 1, index, 1), {whole}); };
+    const ValueId sum = graph.add(ops::Add{}, {row(1), row(0)});
+    CHECK(graph.steps_for({graph.add(ops::Transpose{{1, 0, 2, 3}}, {sum}), row(2)}) == "conv2d add");
+  }
+  SUBCASE("functions of one 8-bit tensor become one table") {
+    const ValueId x = graph.convolve(Builder::input);
+    const ValueId gate =
+        graph.add(ops::Unary{ops::UnaryKind::hard_swish}, {graph.add(ops::Add{}, {graph.constant({1}), x})});
+    CHECK(graph.steps_for({graph.add(ops::Mul{}, {x, gate})}) ==
+          (Code<T> ? "conv2d lookup" : "conv2d add hard_swish mul"));
   }
   SUBCASE("what no output needs is dropped") {
     graph.convolve(Builder::input);

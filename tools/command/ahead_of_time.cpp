@@ -5,11 +5,13 @@
 #include <utility>
 #include <variant>
 
+#include "tyne/runtime/tabulate.hpp"
+
 namespace tyne::command {
 
 Status evaluate_constants(OwningGraph& source, const Limits& limits) {
   Graph& graph = source.graph;
-  simplify(graph);
+  simplify_and_tabulate(graph);
   Graph constants{.values = graph.values, .nodes = {}, .inputs = {}, .outputs = {}};
   for (const Node& node : graph.nodes) {
     if (!node.folded) continue;

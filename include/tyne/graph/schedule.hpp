@@ -90,7 +90,7 @@ class Scheduler {
     }
     for (std::size_t operand = graph_.inputs.size(); const ValueId output : graph_.outputs) {
       keep_if_supplied(output);
-      result_.places[operand] = home(output).place;
+      result_.places[operand] = place_of(output);
       operand_blocks_[operand++] = home(output).block;
     }
     place_blocks();
@@ -100,13 +100,15 @@ class Scheduler {
  private:
   static constexpr std::size_t none = ~std::size_t{0};
 
-  /// What is known of a value. Reshapes share the slot of their `source`.
+  /// What is known of a value. A view, such as a reshape, shares the slot of its `source`.
   struct Slot {
     ValueId source = 0;
+    std::size_t offset = 0;     ///< in the source
     std::size_t last_read = 0;  ///< the index of a node
     Place place{};
     std::size_t block = none;
     std::size_t step = 0;  ///< that computes it
+    bool is_variable = false;
   };
 
   constexpr Slot& home(ValueId id) { return slots_[slots_[id].source]; }
@@ -118,10 +120,14 @@ class Scheduler {
       if (value.is_supplied) slots_[id].place.region = Place::Region::supplied;
       ++id;
     }
+    for (const Variable& variable : graph_.variables) slots_[variable.value].is_variable = true;
     for (std::size_t index = 0; const Node& node : graph_.nodes) {
       for (const ValueId input : node.inputs) home(input).last_read = index;
       for (const ValueId output : node.outputs) slots_[output].last_read = index;
-      if (is_alias(node)) slots_[node.outputs[0]].source = slots_[node.inputs[0]].source;
+      if (const std::optional<std::size_t> offset = view_offset(node)) {
+        slots_[node.outputs[0]].source = slots_[node.inputs[0]].source;
+        slots_[node.outputs[0]].offset = slots_[node.inputs[0]].offset + *offset;
+      }
       ++index;
     }
     for (const ValueId output : graph_.outputs) home(output).last_read = graph_.nodes.size();
@@ -130,7 +136,25 @@ class Scheduler {
     for (const ValueId input : graph_.inputs) home(input).last_read = graph_.nodes.size();
   }
 
-  static constexpr bool is_alias(const Node& node) { return std::holds_alternative<ops::Reshape>(node.op); }
+  /// Where in its input a node's output is, if the node need not run. A part of a tensor keeps all of it alive, and a
+  /// slice of a variable may be there to be a copy.
+  constexpr std::optional<std::size_t> view_offset(const Node& node) {
+    if (std::holds_alternative<ops::Reshape>(node.op)) return 0;
+    const bool is_slice = std::holds_alternative<ops::Slice>(node.op);
+    if (is_slice ? options_.planning != Planning::speed : !std::holds_alternative<ops::Transpose>(node.op))
+      return std::nullopt;
+    if (node.folded || home(node.inputs[0]).is_variable) return std::nullopt;
+    const ops::Site site{{&info(node.inputs[0]), 1}, {&info(node.outputs[0]), 1}};
+    return (is_slice ? std::get<ops::Slice>(node.op).lower(site) : std::get<ops::Transpose>(node.op).lower(site))
+        .offset_in_place();
+  }
+
+  /// Until `place_blocks`, an offset in the arena counts from the start of a block.
+  constexpr Place place_of(ValueId id) {
+    Place place = home(id).place;
+    place.offset += slots_[id].offset;
+    return place;
+  }
 
   constexpr void add_steps(const Node& node) {
     Step step{.op = node.op,
@@ -140,7 +164,7 @@ class Scheduler {
               .inputs = node.inputs.size(),
               .outputs = node.outputs.size(),
               .scratch = none};
-    if (is_alias(node)) step.role = Step::Role::alias;
+    if (slots_[node.outputs[0]].source != node.outputs[0]) step.role = Step::Role::alias;
     const kernels::Needs needs = step.role == Step::Role::alias ? kernels::Needs{} : choose_kernel(node, step);
     if (needs.packed_bytes > 0 && !needs.reads_all_inputs) step.inputs_read = 1;
     for (std::size_t i = 0; step.role == Step::Role::runs && i < step.inputs_read; ++i)
@@ -184,6 +208,10 @@ class Scheduler {
   constexpr bool take_over_input(const Node& node, std::uint64_t lead, Step& step) {
     const Slot& input = home(node.inputs[0]);
     if (input.block == none || input.last_read != now_) return false;
+    const auto is_part = [&](ValueId id) {
+      return &home(id) == &input && info(id).bytes() != info(slots_[id].source).bytes();
+    };
+    if (std::any_of(node.inputs.begin(), node.inputs.end(), is_part)) return false;
     lead = kernels::round_up(lead, kernels::alignment);
     const std::uint64_t input_bytes = info(node.inputs[0]).bytes();
     const std::uint64_t output_bytes = info(node.outputs[0]).bytes();
@@ -242,10 +270,9 @@ class Scheduler {
     list_operand(to);
   }
 
-  /// Until `place_blocks`, an offset in the arena counts from the start of a block.
   constexpr void list_operand(ValueId id) {
     result_.infos.push_back(info(id));
-    result_.places.push_back(home(id).place);
+    result_.places.push_back(place_of(id));
     operand_blocks_.push_back(home(id).block);
   }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include "tyne/ops/call.hpp"
@@ -28,6 +29,12 @@ class StridedView {
   constexpr void loop(std::ptrdiff_t extent, std::ptrdiff_t stride) {
     output_stride_ /= extent;
     loops_.push(extent, {stride * bytes_, output_stride_});
+  }
+
+  /// Where the output lies in the input, in bytes, if it lies there in one piece.
+  [[nodiscard]] constexpr std::optional<std::size_t> offset_in_place() const {
+    const bool is_one_run = loops_.outer_count == 0 && (loops_.row.extent == 1 || loops_.row.strides[0] == bytes_);
+    return is_one_run ? std::optional<std::size_t>(start_) : std::nullopt;
   }
 
   TYNE_WHEN_USED

@@ -14,6 +14,7 @@
 #include "tyne/ops/families/statistics.hpp"
 #include "tyne/ops/families/weighted.hpp"
 #include "tyne/ops/indexing.hpp"
+#include "tyne/ops/lookup.hpp"
 #include "tyne/ops/movement.hpp"
 #include "tyne/ops/padding.hpp"
 #include "tyne/ops/remap.hpp"
@@ -21,7 +22,7 @@
 namespace tyne::ops {
 
 using Operator = VariantOf<TypeList<Reshape, Transpose, Slice, Tile, Shuffle, Pad, MirrorPad, ResizeNearest, Concat,
-                                    Gather, GatherNd, ScatterNd, DynamicSlice, UpdateSlice, Custom, External>,
+                                    Gather, GatherNd, ScatterNd, DynamicSlice, UpdateSlice, Lookup, Custom, External>,
                            WeightedOperators, ElementwiseOperators, StatisticsOperators, RecurrentOperators>;
 
 TYNE_WHEN_USED

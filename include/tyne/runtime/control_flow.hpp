@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <set>
 #include <span>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -21,13 +21,16 @@ class Nested {
  public:
   explicit Nested(std::shared_ptr<const Program> program)
       : program_(std::move(program)), is_read_(program_->input_names.size()) {
-    // Inputs keep their places for a whole run, so any other operand at such a place is the input.
-    const std::vector<Place>& places = program_->schedule.places;
-    std::unordered_set<std::uint64_t> used;
-    for (const Place& place : std::span(places).subspan(is_read_.size())) {
+    // Inputs keep their places for a whole run, so any other operand within one is that input, or a view of it.
+    const Schedule& schedule = program_->schedule;
+    std::set<std::uint64_t> used;
+    for (const Place& place : std::span(schedule.places).subspan(is_read_.size())) {
       if (place.region == Place::Region::arena) used.insert(place.offset);
     }
-    for (std::size_t i = 0; i < is_read_.size(); ++i) is_read_[i] = used.contains(places[i].offset);
+    for (std::size_t i = 0; i < is_read_.size(); ++i) {
+      const auto first = used.lower_bound(schedule.places[i].offset);
+      is_read_[i] = first != used.end() && *first < schedule.places[i].offset + schedule.infos[i].bytes();
+    }
   }
 
   [[nodiscard]] ops::Inputs outputs() const {

@@ -11,6 +11,7 @@
 #include "tyne/graph/schedule.hpp"
 #include "tyne/runtime/prepare.hpp"  // NOLINT(misc-header-include-cycle): either may be included first
 #include "tyne/runtime/sharing.hpp"
+#include "tyne/runtime/tabulate.hpp"
 #include "tyne/runtime/targets.hpp"
 
 namespace tyne::detail {
@@ -100,7 +101,7 @@ TYNE_ENGINE_FUNCTION Result<std::shared_ptr<const Program>> make_program(OwningG
   program->loop_iterations = options.limits.loop_iterations;
   program->keep_alive = std::move(source.keep_alive);
 
-  simplify(graph);
+  simplify_and_tabulate(graph);
   const std::vector<std::uint8_t> varies = varying_values(graph);
   for (const Variable& variable : graph.variables) {
     if (varies[variable.initial] != 0) return fail("a variable's initial value must be a constant");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -9,6 +10,7 @@
 
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/loop_nest.hpp"
+#include "tyne/simd/transpose.hpp"
 
 namespace tyne::kernels {
 
@@ -72,6 +74,11 @@ struct StridedCopy {
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
+    if constexpr (T::traits.lanes > 1) {
+      if (transposes<std::uint8_t>()) return transpose<T, std::uint8_t>(buffers);
+      if (transposes<std::uint16_t>()) return transpose<T, std::uint16_t>(buffers);
+      if (transposes<std::uint32_t>()) return transpose<T, std::uint32_t>(buffers);
+    }
     const Loop rows = along_input;
     const Loop columns = along_output;
     const std::ptrdiff_t block = rows.extent > 1 ? 16 : columns.extent;
@@ -90,6 +97,41 @@ struct StridedCopy {
           }
         }
       });
+    });
+  }
+
+ private:
+  template <std::unsigned_integral E>
+  [[nodiscard]] TYNE_INLINE bool transposes() const {
+    constexpr std::ptrdiff_t bytes = sizeof(E);
+    constexpr int side = simd::Square<E>::side;
+    return run_bytes == bytes && along_output.strides[1] == bytes && along_input.extent >= side &&
+           along_output.extent >= side;
+  }
+
+  /// The last square of a row or a column steps back over its neighbour.
+  template <simd::Target T, std::unsigned_integral E>
+  TYNE_INLINE void transpose(const Buffers& buffers) const {
+    constexpr std::ptrdiff_t side = simd::Square<E>::side;
+    constexpr std::ptrdiff_t block = alignment / sizeof(E);
+    constexpr std::ptrdiff_t bytes = sizeof(E);
+    const std::ptrdiff_t rows = along_input.extent;
+    const std::ptrdiff_t columns = along_output.extent;
+    const std::ptrdiff_t input_pitch = along_output.strides[0];
+    const std::ptrdiff_t output_pitch = along_input.strides[1];
+    matrices.for_each([&](const Offsets& at) TYNE_INLINE_LAMBDA {
+      const std::uint8_t* const input = buffers.in<std::uint8_t>() + (start[0] + at[0]);
+      std::uint8_t* const output = buffers.out<std::uint8_t>() + (start[1] + at[1]);
+      for (std::ptrdiff_t first = 0; first < columns; first += block) {
+        for (std::ptrdiff_t y = 0; y < rows; y += side) {
+          const std::ptrdiff_t row = y < rows - side ? y : rows - side;
+          for (std::ptrdiff_t x = first; x < first + block && x < columns; x += side) {
+            const std::ptrdiff_t column = x < columns - side ? x : columns - side;
+            simd::Square<E>::transpose(output + row * output_pitch + column * bytes, output_pitch,
+                                       input + column * input_pitch + row * bytes, input_pitch);
+          }
+        }
+      }
     });
   }
 };

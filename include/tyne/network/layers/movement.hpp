@@ -1,6 +1,8 @@
 // Layers that move values of any type.
 #pragma once
 
+#include <type_traits>
+
 #include "tyne/network/record.hpp"
 #include "tyne/ops/operator.hpp"
 
@@ -97,6 +99,12 @@ constexpr auto dynamic_slice(const Operand auto& x, const Operand auto& begin) {
 template <OutputElement Output = SameElement>
 constexpr auto update_slice(const Operand auto& x, const Operand auto& update, const Operand auto& begin) {
   return record<ops::UpdateSlice{}, Output>(x, update, begin);
+}
+
+/// `table` has a result for each stored byte of `x`.
+template <OutputElement Output = SameElement, Operand Table>
+constexpr auto lookup(const Operand auto& x, const Table& table) {
+  return record<ops::Lookup{}, std::conditional_t<Element<Output>, Output, typename Table::value_type>>(x, table);
 }
 
 }  // namespace tyne
