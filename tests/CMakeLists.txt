@@ -15,7 +15,7 @@ add_executable(tyne_tests
   kernels/convolution_test.cpp kernels/elementwise_test.cpp kernels/recurrent_test.cpp
   network/layers_test.cpp network/network_test.cpp network/streaming_test.cpp
   network/movement_test.cpp
-  ops/refusals_test.cpp ops/values_test.cpp
+  ops/refusals_test.cpp ops/values_test.cpp ops/weighted_test.cpp
   parsers/control_flow_test.cpp parsers/npy_test.cpp parsers/tflite_test.cpp
   runtime/model_test.cpp
   simd/fixed_point_test.cpp simd/sigmoid_test.cpp

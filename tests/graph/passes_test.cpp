@@ -98,8 +98,8 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
     const ValueId weights = graph.add(ops::Reshape{{5, 1, 1, 4}}, {flat});
     CHECK(graph.steps_for({graph.add(ops::Conv2d{}, {Builder::input, weights}), flat}) == "conv2d");
   }
-  SUBCASE("weights that vary fall back to the reference") {
-    CHECK(graph.steps_for({graph.add(ops::Conv2d{}, {Builder::input, Builder::input})}) == "conv2d(reference)");
+  SUBCASE("weights that vary are packed as the network runs") {
+    CHECK(graph.steps_for({graph.add(ops::Conv2d{}, {Builder::input, Builder::input})}) == "conv2d");
   }
   SUBCASE("a reshape keeps its source's memory alive") {
     const ValueId flat = graph.add(ops::Reshape{{-1}}, {graph.convolve(Builder::input)});

@@ -22,7 +22,6 @@ TEST_CASE("convolution refuses") {
                 "input [1,4,4,3] do not fit the weights [8,3,3,2]");
   check_refused(infer(ops::Conv2d{}, {image, floats({8, 5, 5, 3})}), "5x5 does not fit the input [1,4,4,3]");
   check_refused(infer(ops::Conv2d{}, {image, weights, floats({7})}), "float32[8], but is float32[7]");
-  check_refused(infer(ops::Conv2d{}, {image, codes({8, 3, 3, 3})}), "int8 weights on float32 activations");
   check_refused(infer(ops::Conv2d{.stride = {0, 1}}, {image, weights}), "at least 1");
   check_refused(infer(ops::Conv2d{.dilation = {huge, 1}, .padding = same}, {image, weights}), "over the limit");
   check_refused(infer(ops::Conv2d{.padding = {huge, huge}}, {image, weights}), "over the limit");

@@ -110,7 +110,7 @@ def dense(cases, mix, output_type=None):
         asymmetricQuantizeInputs=cases.flag(),
         quantizedBiasType=layer.bias_type,
     )
-    has_bias = cases.flag() or layer.bias_type or output_type
+    has_bias = cases.flag() or output_type
     inputs = [layer.input, layer.weights, layer.bias if has_bias else None]
     cases.add(f"dense_{layer.name}", Operation("FULLY_CONNECTED", inputs, [layer.output], table))
 
@@ -132,7 +132,7 @@ def transposed(cases, mix):
     batch, inputs, outputs = cases.between(1, 2), cases.between(1, 20), cases.between(1, 20)
     layer = Layer(cases, mix, [batch, *windows, inputs], [outputs, *taps, inputs], 0)
     operands = [constant([batch, *size, outputs]), layer.weights, layer.input]
-    operands += [layer.bias] if cases.flag() or layer.bias_type else []
+    operands += [layer.bias] if cases.flag() else []
     table = options("TransposeConv", quantizedBiasType=layer.bias_type, **fields)
     cases.add(f"transposed_{layer.name}", Operation("TRANSPOSE_CONV", operands, [layer.output], table))
 

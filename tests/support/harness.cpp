@@ -64,7 +64,9 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
   const GuardedBuffer state = aligned_buffer(needs.state_bytes);
   std::fill_n(state.data(), needs.state_bytes, std::byte{0});
   if (tuned && needs.packed_bytes > 0) {
-    std::visit([&](const auto& it) { ops::pack(it, {site, data.data(), nullptr}, target->traits, packed.data()); }, op);
+    std::visit(
+        [&](const auto& it) { ops::pack(it, kernel, {site, data.data(), nullptr}, target->traits, packed.data()); },
+        op);
   }
   if (overlap && needs.lead) {
     const std::size_t lead = kernels::round_up(*needs.lead, alignof(float));
@@ -140,6 +142,12 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
       const Outcome got = run_on(target, planning == Planning::least_ram, op, site, inputs);
       expected.tuned = expected.tuned && got.tuned;
       for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i], tolerance);
+    }
+    if (std::visit([&](const auto& it) { return std::same_as<decltype(ops::worker(it, site)), ops::WeightedSum>; },
+                   op)) {
+      INFO("with weights that are not constant");
+      const ops::Site varying{site.inputs, site.outputs, false};
+      check_agree(run_on(target, false, op, varying, inputs).outputs[0], expected.outputs[0], tolerance);
     }
   }
   return expected;

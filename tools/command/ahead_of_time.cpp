@@ -47,7 +47,7 @@ Result<PackedModel> pack_for(const Graph& graph, const simd::Traits& target, Pla
     ops::Fault fault;
     const ops::Call call{step.site(schedule.infos.data()), data.data(), nullptr, nullptr, &fault};
     std::vector<std::byte>& packed = model.steps.emplace_back(kernels::needs_of(step.kernel).packed_bytes);
-    std::visit([&](const auto& op) { ops::pack(op, call, target, packed.data()); }, step.op);
+    std::visit([&](const auto& op) { ops::pack(op, step.kernel, call, target, packed.data()); }, step.op);
     if (fault) return detail::explain(step, fault);
     std::visit(
         [&](const auto& kernel) {

@@ -46,7 +46,7 @@ class StaticStep {
     if constexpr (step.role == Step::Role::folded) {
       ops::run_reference(op, step.call(infos.data(), addresses(memory).data(), memory));
     } else if constexpr (step.needs_packing()) {
-      ops::pack(op, step.call(infos.data(), addresses(memory).data(), memory), T::traits,
+      ops::pack(op, kernel, step.call(infos.data(), addresses(memory).data(), memory), T::traits,
                 memory.prepared + step.packed.offset);
     }
   }

@@ -41,7 +41,7 @@ class Eager {
 
   static void run_in(Workspace& workspace, void* const* data) {
     const ops::Call call{site, data, workspace.scratch.data(), workspace.state.data()};
-    if constexpr (needs.packed_bytes > 0) ops::pack(Op, call, T::traits, workspace.packed.data());
+    if constexpr (needs.packed_bytes > 0) ops::pack(Op, kernel, call, T::traits, workspace.packed.data());
     if constexpr (kernels::is_tuned(choice)) {
       kernel.template run<T>({data, data[inputs], workspace.packed.data(), call.scratch, call.state});
     } else {

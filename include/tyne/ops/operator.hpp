@@ -70,10 +70,15 @@ constexpr std::int64_t multiply_adds(const Op& op, const Site& site) {
   }
 }
 
-/// For a kernel that needs packed bytes.
+/// For a kernel that needs packed bytes. It is a kernels::Kernel, or the alternative that one holds.
 template <Operation Op>
-TYNE_INLINE void pack(const Op& op, const Call& call, const simd::Traits& target, std::byte* packed) {
-  if constexpr (Packing<decltype(worker(op, call))>) worker(op, call).pack(call, target, packed);
+TYNE_INLINE void pack(const Op& op, const auto& kernel, const Call& call, const simd::Traits& target,
+                      std::byte* packed) {
+  if constexpr (requires { worker(op, call).pack_for(kernel, call, packed); }) {
+    worker(op, call).pack_for(kernel, call, packed);
+  } else if constexpr (Packing<decltype(worker(op, call))>) {
+    worker(op, call).pack(call, target, packed);
+  }
 }
 
 template <Operation Op>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -30,13 +31,12 @@ struct WeightedSum : WeightedLayer {
     return plain_kernel<std::uint8_t>(any->plan, any->operands, any->codes);
   }
 
-  template <class Deferred = void>
-  void pack(const Call& call, const simd::Traits& target, std::byte* packed) const {
+  void pack_for(const std::same_as<kernels::Kernel> auto& kernel, const Call& call, std::byte* packed) const {
     std::visit(
         [&](const auto& chosen) {
           if constexpr (requires { pack_for(chosen, call, packed); }) pack_for(chosen, call, packed);
         },
-        kernel<Deferred>(call, target));
+        kernel);
   }
 
   template <simd::Lane E, kernels::Access access>

@@ -75,7 +75,7 @@ inline Status fill_prepared(Program& program) {
     if (step.role == Step::Role::folded) program.run_reference(step.op, call);
     if (program.target != nullptr && step.needs_packing()) {
       std::byte* const packed = memory.prepared + step.packed.offset;
-      std::visit([&](const auto& op) { ops::pack(op, call, program.target->traits, packed); }, step.op);
+      std::visit([&](const auto& op) { ops::pack(op, step.kernel, call, program.target->traits, packed); }, step.op);
     }
     if (fault) return explain(step, fault);
   }

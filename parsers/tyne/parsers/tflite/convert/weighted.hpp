@@ -29,6 +29,12 @@ inline std::vector<ValueId> with_signed_weights(Source& source) {
   return operands;
 }
 
+/// The bias's type chooses a 16-bit layer's rounding, so one with 32-bit sums gets zeros if it has none.
+inline void mark_sum_type(Source& source, format::Type sums, std::vector<ValueId>& operands) {
+  if (sums != format::Type::Int32 || operands.size() != 2 || source.info(operands[0]).type != DataType::int16) return;
+  operands.push_back(source.constant<std::int32_t>({source.info(operands[1]).shape[0]}, {}, [](auto /*zeros*/) {}));
+}
+
 template <ops::Activated Op, class Table>
 void convolution(Source& source) {
   const auto& table = source.attributes<Table>();
@@ -62,6 +68,7 @@ inline void fully_connected(Source& source) {
   const auto& table = source.attributes<format::Dense>();
   const ops::FullyConnected op{table.keep_dims(), table.asymmetric(), source.activation(table.clamp())};
   std::vector<ValueId> operands = with_signed_weights(source);
+  mark_sum_type(source, table.sum_type(), operands);
   if (table.weight_order() == 0) return source.emit(op, std::move(operands));
   if (table.weight_order() != 1) return source.refuse("weight order ", int{table.weight_order()}, " is not supported");
   const ValueId weights = unshuffled(source, source.input(1));
@@ -84,9 +91,10 @@ inline void batch_matmul(Source& source) {
 }
 
 /// The file's order is the output's shape, the weights, the activations and the bias.
-inline void emit_transposed(Source& source, const ops::Operator& op, const Shape& shape) {
+inline void emit_transposed(Source& source, const ops::Operator& op, const Shape& shape, format::Type sums = {}) {
   std::vector<ValueId> operands{source.input(2), source.input(1)};
   if (source.has(3)) operands.push_back(source.input(3));
+  mark_sum_type(source, sums, operands);
   const ValueId output = source.add(op, std::move(operands), source.result());
   if (source.info(output).shape != shape) source.refuse("the output is ", source.info(output).shape, ", not ", shape);
   source.yield(output);
@@ -100,7 +108,7 @@ inline void transpose_conv(Source& source) {
                                        .padding = source.padding(table.padding()),
                                        .size = {shape[1], shape[2]},
                                        .activation = source.activation(table.clamp())},
-                  shape);
+                  shape, table.sum_type());
 }
 
 /// MediaPipe's own. Its padding depends on the input's size, not the output's.
