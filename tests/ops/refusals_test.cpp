@@ -35,9 +35,9 @@ TEST_CASE("the other operators refuse") {
   check_refused(infer(ops::Add{}, {floats({60000, 1}), floats({60000})}), "over the limit");
   check_refused(infer(ops::Mul{}, {floats({2}), codes({2})}), "cannot mix float32[2] with int8[2]");
   check_refused(infer(ops::Relu{}, {{DataType::int8, {2}}}, codes({})), "needs one scale");
-  check_refused(infer(ops::MaxPool2d{.size = {2, 2}, .padding = {.top = 2}}, {floats({1, 4, 4, 1})}),
+  check_refused(infer(ops::Pool2d{.size = {2, 2}, .padding = {.top = 2}}, {floats({1, 4, 4, 1})}),
                 "smaller than the window");
-  check_refused(infer(ops::Mean{{2}}, {floats({2, 3})}), "[2,3] has no axis 2");
+  check_refused(infer(ops::Reduce{{2}}, {floats({2, 3})}), "[2,3] has no axis 2");
   check_refused(infer(ops::Reshape{{4, -1}}, {floats({2, 3})}), "cannot turn [2,3] into [4,-1]");
   check_refused(infer(ops::Reshape{{-1, -1}}, {floats({2, 3})}), "cannot turn");
   check_refused(infer(ops::Transpose{{0, 0}}, {floats({2, 3})}), "not a permutation");

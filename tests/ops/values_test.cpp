@@ -59,10 +59,11 @@ TEST_CASE("a quantised dense layer takes off both zero points, and scales each o
 }
 
 TEST_CASE("pooling leaves padding out, and rounds ties away from zero") {
-  CHECK(floats_of(ops::AveragePool2d{{2, 2}, {1, 1}, same}, {counting({1, 2, 2, 1})}) == Floats{2.5, 3, 3.5, 4});
+  CHECK(floats_of(ops::Pool2d{{2, 2}, {1, 1}, same, {}, ops::Pooling::average}, {counting({1, 2, 2, 1})}) ==
+        Floats{2.5, 3, 3.5, 4});
   const AnyTensor codes = tensor_of<std::int8_t>({1, 1, 5, 1}, {-1, -2, 1, 2, -9}, {1, 5});
-  CHECK(codes_of(ops::AveragePool2d{{1, 2}, {1, 2}, same}, {codes}, {1, 5}) == Codes{-2, 2, -9});
-  CHECK(codes_of(ops::MaxPool2d{{1, 2}, {1, 2}, same}, {codes}, {1, 5}) == Codes{-1, 2, -9});
+  CHECK(codes_of(ops::Pool2d{{1, 2}, {1, 2}, same, {}, ops::Pooling::average}, {codes}, {1, 5}) == Codes{-2, 2, -9});
+  CHECK(codes_of(ops::Pool2d{{1, 2}, {1, 2}, same}, {codes}, {1, 5}) == Codes{-1, 2, -9});
 }
 
 TEST_CASE("arithmetic broadcasts and rescales") {
@@ -77,12 +78,13 @@ TEST_CASE("arithmetic broadcasts and rescales") {
 TEST_CASE("the ReLUs and the logistic function") {
   const AnyTensor codes = tensor_of<std::int8_t>({3}, {-8, 0, 20}, {0.5F, 0});
   CHECK(codes_of(ops::Relu{{activation::relu6}}, {codes}, {0.25F, -100}) == Codes{-100, -100, -76});
-  CHECK(codes_of(ops::LeakyRelu{{0.25F}}, {codes}, {0.5F, 0}) == Codes{-2, 0, 20});
-  CHECK(codes_of(ops::Logistic{}, {codes}, {1.0F / 256, -128}) == Codes{-123, 0, 127});
+  CHECK(codes_of(ops::Unary{.kind = ops::UnaryKind::leaky_relu, .slope = 0.25F}, {codes}, {0.5F, 0}) ==
+        Codes{-2, 0, 20});
+  CHECK(codes_of(ops::Unary{ops::UnaryKind::logistic}, {codes}, {1.0F / 256, -128}) == Codes{-123, 0, 127});
 }
 
 TEST_CASE("a tiny probability keeps its digits") {
-  const AnyTensor tiny = result_of(ops::Logistic{}, {tensor_of<float>({1}, {-20})});
+  const AnyTensor tiny = result_of(ops::Unary{ops::UnaryKind::logistic}, {tensor_of<float>({1}, {-20})});
   CHECK(tiny.view().real(0) * 1e9 == doctest::Approx(2.0611537));
 }
 
@@ -96,9 +98,9 @@ TEST_CASE("softmax") {
 }
 
 TEST_CASE("mean") {
-  CHECK(floats_of(ops::Mean{{0, -1}}, {counting({2, 2, 2})}) == Floats{3.5, 5.5});
-  CHECK(result_of(ops::Mean{{1, 1}, true}, {counting({2, 3, 4})}).info().shape == Shape{2, 1, 4});
-  CHECK(codes_of(ops::Mean{{0}}, {tensor_of<std::int8_t>({3}, {11, 12, 19}, {1, 10})}, {0.5F, 1}) == Codes{9});
+  CHECK(floats_of(ops::Reduce{{0, -1}}, {counting({2, 2, 2})}) == Floats{3.5, 5.5});
+  CHECK(result_of(ops::Reduce{{1, 1}, true}, {counting({2, 3, 4})}).info().shape == Shape{2, 1, 4});
+  CHECK(codes_of(ops::Reduce{{0}}, {tensor_of<std::int8_t>({3}, {11, 12, 19}, {1, 10})}, {0.5F, 1}) == Codes{9});
 }
 
 TEST_CASE("moving values") {

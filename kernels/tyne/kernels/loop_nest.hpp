@@ -53,7 +53,7 @@ struct LoopNest {
 
   /// Calls `body` with each tensor's offset at every element, in order.
   TYNE_INLINE void for_each(std::invocable<const Offsets&> auto&& body) const {
-    for_each_row([&](Offsets offsets) {
+    for_each_row([&](Offsets offsets) TYNE_INLINE_LAMBDA {
       for (std::ptrdiff_t i = 0; i < row.extent; ++i) {
         body(offsets);
         for (std::size_t t = 0; t < Tensors; ++t) offsets[t] += row.strides[t];
