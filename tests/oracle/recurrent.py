@@ -27,6 +27,7 @@ class Layer:
 
     cases: object
     numbers: str
+    legacy: bool = False  # old files call their hybrid weights uint8
 
     def __post_init__(self):
         self.integer = self.numbers == "int8"
@@ -44,7 +45,10 @@ class Layer:
         return constant(self.reals(*shape), np.float32)
 
     def weights(self, *shape):
-        return self.floats(*shape) if self.numbers == "float" else symmetric(self.reals(*shape), np.int8)
+        if self.numbers == "float":
+            return self.floats(*shape)
+        codes = symmetric(self.reals(*shape), np.int8)
+        return constant(codes.data.view(np.uint8), np.uint8, codes.steps) if self.legacy else codes
 
     def factors(self, size):
         return symmetric(self.reals(size), np.int16) if self.integer else self.floats(size)
@@ -255,6 +259,8 @@ def draw(cases):
             sequence_lstm(Layer(cases, numbers), plain)
         for add in (lstm, svdf) if numbers == "int8" else (lstm, svdf, rnn, sequence_rnn, two_way_lstm, two_way_rnn):
             add(Layer(cases, numbers))
+        if numbers == "hybrid":
+            cases.pick([lstm, svdf, rnn])(Layer(cases, numbers, legacy=True))
         # Only Keras 2 is converted to the fused operator.
         if find_spec("tf_keras"):
             keras_lstm(cases, numbers)

@@ -89,10 +89,10 @@ struct TimeStep {
 /// The scratch is a step's sums, what it emits, and a vector of codes. The state is every batch's cells, and
 /// then every batch's hidden values.
 template <Numbers N>
-constexpr kernels::Needs needs_of_steps(const kernels::RecurrentShape& shape, std::size_t outputs) {
+constexpr kernels::Needs needs_of_steps(const kernels::RecurrentShape& shape, int outputs) {
   constexpr std::size_t sum = sizeof(typename N::Sum);
   constexpr std::size_t value = sizeof(typename N::Value);
-  const std::size_t codes = std::max<std::size_t>(outputs, std::max(shape.features, shape.units));
+  const std::size_t codes = std::max({outputs, shape.features, shape.units});
   return {.scratch_bytes = shape.units * (kernels::most_gates * sum + value) + codes,
           .state_bytes = shape.batches * (shape.units * sum + outputs * value)};
 }

@@ -36,7 +36,7 @@ constexpr Status check_weights(std::string_view role, Use use, const TensorInfo&
   const Quantization& steps = weights.quantization;
   const bool has_offset = steps.zero_point != 0 || std::any_of(steps.zero_points.begin(), steps.zero_points.end(),
                                                                [](std::int32_t zero) { return zero != 0; });
-  if (!steps || steps.axis != 0 || has_offset) {
+  if (!steps || (steps.per_axis() && steps.axis != 0) || has_offset) {
     return fail("the ", role, ", ", weights, ", must have one scale or a scale for each row, and no zero point");
   }
   return {};

@@ -156,7 +156,7 @@ struct Svdf {
     auto* const codes = reinterpret_cast<std::int8_t*>(call.scratch + sizeof(float) * call.inputs[1].shape[0]);
     const recurrent::Reals<> reals{.activation = activation, .asymmetric = asymmetric_input, .codes = codes};
     for_each_unit(call, reals, [&](int unit, std::span<const float> history) {
-      float sum = rows(call, 3).or_zero<float>(unit);
+      auto sum = rows(call, 3).or_zero<float>(unit);
       for (int i = 0; i < std::ssize(history); ++i) sum += history[i] * time.real(unit * rank + i / memory, i % memory);
       return reals.activate(sum);
     });

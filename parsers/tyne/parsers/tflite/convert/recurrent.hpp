@@ -124,6 +124,7 @@ void lstm(Source& source) {
 /// Joins the weights for a second input to those for the first. They are floats then, as their scales differ.
 inline void join_auxiliary(Source& source, Cell& cell, std::size_t first, std::size_t gates) {
   const auto as_floats = [&](ValueId id) {
+    if (source.info(id).type == DataType::uint8) source.refuse("a second input cannot have uint8 weights");
     return source.info(id).type == DataType::int8 ? source.add(ops::Dequantize{}, {id}, {}) : id;
   };
   for (std::size_t gate = cell.op.coupled_gates ? 1 : 0, index = 0; gate < gates; ++gate, ++index) {
