@@ -16,6 +16,7 @@
 #include "tyne/ops/call.hpp"
 #include "tyne/ops/code_functions.hpp"
 #include "tyne/ops/domain.hpp"
+#include "tyne/ops/grid.hpp"
 
 namespace tyne::ops {
 
@@ -23,35 +24,6 @@ using kernels::UnaryKind;
 
 // Here and below, a value that is rounded from double is the same with every C library.
 inline float logistic_of(float x) { return 1 / (1 + static_cast<float>(std::exp(-double{x}))); }
-
-/// The values that fake_quant rounds to: as many as `bits` can hold, from `low` to `high`, moved to include zero.
-struct Grid {
-  float low = -6;
-  float high = 6;
-  int bits = 8;
-  bool narrow_range = false;  ///< one value fewer
-
-  [[nodiscard]] constexpr float steps() const { return static_cast<float>((1 << bits) - (narrow_range ? 2 : 1)); }
-  [[nodiscard]] constexpr float step() const { return (high - low) / steps(); }
-  [[nodiscard]] constexpr Activation ends() const {
-    const float first = narrow_range ? 1 : 0;
-    const float zero = static_cast<float>(round_to_steps(std::clamp(first - low / step(), first, first + steps())));
-    return {(first - zero) * step(), (first + steps() - zero) * step()};
-  }
-
-  [[nodiscard]] constexpr Status check() const {
-    if (bits < 2 || bits > 16) return fail("takes 2 to 16 bits, not ", bits);
-    constexpr float most = 1e30F;
-    if (!(low > -most && high < most && high - low > 1 / most)) return fail("needs a finite range that is not empty");
-    return {};
-  }
-
-  float operator()(float x) const {
-    const float first = unfused(ends().low);
-    const float bounded = std::min(std::max(first, x), ends().high);
-    return unfused(static_cast<float>(round_to_steps((bounded - first) * (1 / step()))) * step()) + first;
-  }
-};
 
 struct Unary {
   using Kind = UnaryKind;
@@ -130,7 +102,11 @@ struct Unary {
   TYNE_WHEN_USED
   TYNE_INLINE void pack(const Call& call, const simd::Traits& /*target*/, std::byte* packed) const {
     simd::with_constant<Kind::sin>(kind, [&]<Kind K>() TYNE_INLINE_LAMBDA {
-      if constexpr (Unary{K}.signature().takes(domain::codes)) pack_as<K>(call, packed);
+      if constexpr (Unary{K}.signature().takes(domain::codes)) {
+        // Apart, so that a typed network links only the one for its type.
+        if (is_8_bit(call.input().type)) return pack_table(call.input().type, on_bytes<K>(call), packed);
+        if constexpr (!is_sloped(K)) pack_knots<K>(call, packed);
+      }
     });
   }
 
@@ -158,19 +134,16 @@ struct Unary {
       }
     };
     if constexpr (own.takes(domain::codes)) {
-      if (holds_codes(call.input())) return apply(on_codes<K>(call));
+      if (holds_codes(call.input())) return is_8_bit(type) ? apply(on_bytes<K>(call)) : apply(on_shorts<K>(call));
     }
     if constexpr (own.takes(domain::integers | domain::bools)) apply(on_integer<K>);
   }
 
   template <Kind K>
-  void pack_as(const Site& site, std::byte* packed) const {
-    if (is_8_bit(site.input().type)) return pack_table(site.input().type, on_codes<K>(site), packed);
-    if constexpr (!is_sloped(K)) {
-      for (int knot = 0; knot < curve(site).knots; ++knot) {
-        const auto value = static_cast<std::uint16_t>(height<K>(site, knot));
-        std::memcpy(packed + knot * sizeof value, &value, sizeof value);
-      }
+  void pack_knots(const Site& site, std::byte* packed) const {
+    for (int knot = 0, count = curve(site).knots; knot < count; ++knot) {
+      const auto value = static_cast<std::uint16_t>(height<K>(site, knot));
+      std::memcpy(packed + knot * sizeof value, &value, sizeof value);
     }
   }
 
@@ -225,12 +198,22 @@ struct Unary {
   }
 
   template <Kind K>
-  [[nodiscard]] auto on_codes(const Site& site) const {
+  [[nodiscard]] auto on_bytes(const Site& site) const {
     if constexpr (is_sloped(K)) {
       return [both = lines(site)](std::int32_t code) { return sloped_code(both, code); };
     } else {
-      return [this, &site, line = curve(site), encode = Encoder(site.output(), activation::none)](std::int32_t code) {
-        if (is_8_bit(site.input().type)) return encode(steps_from_byte<K>(site, code));
+      return [this, &site, encode = Encoder(site.output(), activation::none)](std::int32_t code) {
+        return encode(steps_from_byte<K>(site, code));
+      };
+    }
+  }
+
+  template <Kind K>
+  [[nodiscard]] auto on_shorts(const Site& site) const {
+    if constexpr (is_sloped(K)) {
+      return on_bytes<K>(site);
+    } else {
+      return [this, &site, line = curve(site)](std::int32_t code) {
         return interpolated_code(line, [&](int knot) { return height<K>(site, knot); }, code);
       };
     }
