@@ -13,9 +13,9 @@ add_executable(tyne_tests
   examples/properties_test.cpp examples/random_graphs_test.cpp examples/table_test.cpp
   graph/passes_test.cpp graph/planner_test.cpp
   kernels/convolution_test.cpp kernels/elementwise_test.cpp kernels/recurrent_test.cpp
-  network/layers_test.cpp network/network_test.cpp network/streaming_test.cpp
-  network/movement_test.cpp
-  ops/refusals_test.cpp ops/values_test.cpp ops/weighted_test.cpp
+  network/layers_test.cpp network/movement_test.cpp network/network_test.cpp network/streaming_test.cpp
+  ops/elementwise_test.cpp ops/recurrent_test.cpp ops/refusals_test.cpp ops/statistics_test.cpp ops/values_test.cpp
+  ops/weighted_test.cpp
   parsers/control_flow_test.cpp parsers/npy_test.cpp parsers/tflite_test.cpp
   runtime/model_test.cpp
   simd/fixed_point_test.cpp simd/sigmoid_test.cpp

@@ -16,17 +16,17 @@ add_test(NAME unpack_cases
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-shared ${TYNE_SHARED_DIR} ${CMAKE_COMMAND} -E tar xf ${conformance}/tflite-ops.tar.xz)
 set_tests_properties(unpack_cases PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_SETUP shared_cases)
 
-set(small_models "/(kws|vww|resnet8|autoencoder)_(int8|f32)/|micro_speech|sine|streaming_wakeword")
-string(JOIN "|" supported_cases
-  "/(add|mul|mean|(average|max)_pool_2d|(depthwise_)?conv_2d|fully_connected|softmax|logistic)_(float32|u?int8)"
-  "/(relu6?|relu_n1_to_1|leaky_relu|prelu|net_(classifier|float|inverted|pad)[a-z0-9_]*)_(float32|u?int8)"
-  "/(concatenation|pad|padv2|reshape|squeeze|expand_dims|transpose|quantize|dequantize)_(float32|u?int8|int16)"
-  "reported/(same|depth|dense|double|dot|detection|activation_extremes_logistic)")
+set(small_models "/(kws|vww|resnet8|autoencoder)_(int8|f32)/|micro_speech|sine|streaming_wakeword|alexa|mnist_lstm|kws_(hybrid|int16)")
+# The reference loops take minutes on this one when they are emulated or instrumented.
+set(all_models "tflite$")
+if(CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "sanitize")
+  set(all_models "/(?!basic_pitch)[^/]*/model.tflite$")
+endif()
 
 foreach(backend cpu reference)
-  tyne_cases_test(models_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" "${small_models}|mobilenet|blazeface"
+  tyne_cases_test(models_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" "${all_models}"
     --backend=${backend} ${TYNE_SHARED_DIR}/models)
-  tyne_cases_test(operators_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" ${supported_cases} --backend=${backend}
+  tyne_cases_test(operators_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" tflite$ --backend=${backend}
     tflite-ops ${conformance}/reported)
 endforeach()
 tyne_shared_test(shared_unit ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_tests> --test-suite=shared)
@@ -43,8 +43,13 @@ if(compiles_headers)
   endforeach()
   tyne_shared_test(headers_of_operators ${check_headers} ${cases} ${conformance}/reported/detection_regular_nms)
   tyne_shared_test(headers_packed ${check_headers} --packed ${TYNE_SHARED_DIR}/models/kws_int8 ${TYNE_SHARED_DIR}/models/resnet8_f32)
+  tyne_shared_test(headers_with_state ${check_headers} --packed ${TYNE_SHARED_DIR}/models/microwakeword_alexa_int8
+    ${TYNE_SHARED_DIR}/models/mnist_lstm_int8)
+  tyne_shared_test(header_of_each_operator ${check_headers} --one-of-each tflite-ops CONFIGURATIONS full)
   foreach(model autoencoder_f32 autoencoder_int8 blazeface_short_f16 kws_f32 kws_int8 micro_speech_int8 mobilenet_v2_int8
-      mobilenet_v2_u8 resnet8_f32 resnet8_int8 sine_f32 ssd_mobilenet_v1_u8 streaming_wakeword_int8 vww_f32 vww_int8)
+      mobilenet_v2_u8 resnet8_f32 resnet8_int8 sine_f32 ssd_mobilenet_v1_u8 streaming_wakeword_int8 vww_f32 vww_int8
+      basic_pitch_f32 dtln1_dynrange keyword_transformer_f32 kws_hybrid kws_int16x8 microwakeword_alexa_int8
+      mnist_lstm_f32 mnist_lstm_int8 rnnoise_int8 selfie_segmenter_f16)
     tyne_shared_test(header_of_${model} ${check_headers} ${TYNE_SHARED_DIR}/models/${model} CONFIGURATIONS full)
   endforeach()
 endif()

@@ -13,7 +13,6 @@ from PIL import Image
 
 MODELS = Path(sys.argv[1]) / "models"
 COMMAND = sys.argv[2:]
-TUNED = re.compile("(kws|vww|resnet8|autoencoder)_(int8|f32)|micro_speech.*|sine.*|.*mobilenet.*")
 
 
 def tyne(*words):
@@ -27,11 +26,11 @@ class SharedModelsTest(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def test_no_weighted_layer_falls_back(self):
-        folders = [folder for folder in MODELS.iterdir() if TUNED.fullmatch(folder.name)]
-        self.assertEqual(len(folders), 13)
+        folders = [model.parent for model in MODELS.glob("*/model.tflite")]
+        self.assertEqual(len(folders), 25)
         for folder in folders:
             layers = json.loads(tyne("inspect", folder / "model.tflite", "--json"))["layers"]
-            weighted = [layer for layer in layers if re.search("conv2d|dense", layer["operator"])]
+            weighted = [layer for layer in layers if re.search("conv|dense|matmul|lstm", layer["operator"])]
             self.assertEqual({layer["backend"] for layer in weighted}, {"cpu"}, folder.name)
 
     def test_detections_are_printed_by_label(self):

@@ -6,24 +6,46 @@
 #include <string_view>
 #include <variant>
 
+#include "tyne/ops/arithmetic.hpp"
 #include "tyne/ops/call.hpp"
 #include "tyne/ops/concat.hpp"
+#include "tyne/ops/conversion.hpp"
+#include "tyne/ops/convolution.hpp"
 #include "tyne/ops/custom.hpp"
-#include "tyne/ops/families/elementwise.hpp"
-#include "tyne/ops/families/recurrent.hpp"
-#include "tyne/ops/families/statistics.hpp"
-#include "tyne/ops/families/weighted.hpp"
+#include "tyne/ops/delay_line.hpp"
+#include "tyne/ops/detection.hpp"
 #include "tyne/ops/indexing.hpp"
 #include "tyne/ops/lookup.hpp"
+#include "tyne/ops/matmul.hpp"
 #include "tyne/ops/movement.hpp"
+#include "tyne/ops/normalization.hpp"
 #include "tyne/ops/padding.hpp"
+#include "tyne/ops/pooling.hpp"
+#include "tyne/ops/ranking.hpp"
+#include "tyne/ops/recurrent.hpp"
+#include "tyne/ops/recurrent/svdf.hpp"
+#include "tyne/ops/reduction.hpp"
 #include "tyne/ops/remap.hpp"
+#include "tyne/ops/resize_bilinear.hpp"
+#include "tyne/ops/softmax.hpp"
+#include "tyne/ops/unary.hpp"
 
 namespace tyne::ops {
 
-using Operator = VariantOf<TypeList<Reshape, Transpose, Slice, Tile, Shuffle, Pad, MirrorPad, ResizeNearest, Concat,
-                                    Gather, GatherNd, ScatterNd, DynamicSlice, UpdateSlice, Lookup, Custom, External>,
-                           WeightedOperators, ElementwiseOperators, StatisticsOperators, RecurrentOperators>;
+using Operator = std::variant<
+    // Movement
+    Reshape, Transpose, Slice, Tile, Shuffle, Pad, MirrorPad, ResizeNearest, Concat, Gather, GatherNd, ScatterNd,
+    DynamicSlice, UpdateSlice, Lookup,
+    // Weighted sums
+    Conv2d, DepthwiseConv2d, TransposeConv2d, Conv3d, FullyConnected, MatMul,
+    // Element-wise
+    Unary, Binary, Select, Quantize, Dequantize, Cast,
+    // Over axes and windows
+    Pool2d, Reduce, CumulativeSum, ArgExtreme, TopK, Softmax, Normalize, ResizeBilinear, DetectionPostProcess,
+    // With state
+    DelayLine, Recurrent, Svdf,
+    // The user's, branches and loops
+    Custom, External>;
 
 TYNE_WHEN_USED
 constexpr std::string_view name_of(const Operator& op) {

@@ -8,12 +8,25 @@
 #include <string_view>
 #include <variant>
 
+#include "tyne/kernels/any_convolution.hpp"
+#include "tyne/kernels/arg_extreme.hpp"
+#include "tyne/kernels/binary.hpp"
 #include "tyne/kernels/buffers.hpp"
+#include "tyne/kernels/conversion.hpp"
+#include "tyne/kernels/convolution.hpp"
 #include "tyne/kernels/copy.hpp"
-#include "tyne/kernels/families/elementwise.hpp"
-#include "tyne/kernels/families/recurrent.hpp"
-#include "tyne/kernels/families/statistics.hpp"
-#include "tyne/kernels/families/weighted.hpp"
+#include "tyne/kernels/folded_convolution.hpp"
+#include "tyne/kernels/matrix_product.hpp"
+#include "tyne/kernels/normalize.hpp"
+#include "tyne/kernels/pool.hpp"
+#include "tyne/kernels/power.hpp"
+#include "tyne/kernels/recurrent.hpp"
+#include "tyne/kernels/recurrent/stepwise.hpp"
+#include "tyne/kernels/recurrent/svdf.hpp"
+#include "tyne/kernels/reduce.hpp"
+#include "tyne/kernels/resize_bilinear.hpp"
+#include "tyne/kernels/softmax.hpp"
+#include "tyne/kernels/unary.hpp"
 
 namespace tyne::kernels {
 
@@ -25,8 +38,21 @@ struct None {
   static constexpr std::string_view name{};
 };
 
-using Kernel = VariantOf<TypeList<None, StridedCopy, PaddedCopy, Join, TableCopy>, WeightedKernels, ElementwiseKernels,
-                         StatisticsKernels, RecurrentKernels>;
+using Kernel =
+    std::variant<None,
+                 // Movement
+                 StridedCopy, PaddedCopy, Join, TableCopy,
+                 // Weighted sums
+                 Convolution<float, Access::dense>, Convolution<float, Access::depthwise>,
+                 Convolution<std::uint8_t, Access::dense>, Convolution<std::uint8_t, Access::depthwise>, AnyConvolution,
+                 FoldedConvolution, MatrixProduct,
+                 // Element-wise
+                 FloatFunction, Lookup, Interpolation, FloatArithmetic, CodeArithmetic<std::uint8_t>,
+                 CodeArithmetic<std::int16_t>, Power, Choice, FloatsToCodes, CodesToFloats, HalvesToFloats, Slopes,
+                 // Over axes and windows
+                 Pool, ReduceRows, ArgExtreme, NormalizeRows, NormalizeLocally, CodeSoftmax, Bilinear,
+                 // With state
+                 Recurrent<LstmCell>, Recurrent<GruCell>, Stepwise, Svdf>;
 
 constexpr bool is_tuned(const Kernel& kernel) { return kernel.index() != 0; }
 
