@@ -59,7 +59,7 @@ class StaticStep {
 
   TYNE_INLINE static void run(Memory memory) {
     if constexpr (kernels::is_tuned(step.kernel)) {
-      kernel.template run<T>(step.set_up(addresses(memory).data(), memory));
+      kernels::run_constant<T, kernel>(step.set_up(addresses(memory).data(), memory));
     } else if constexpr (step.role == Step::Role::runs) {
       ops::run_reference(op, step.call(infos.data(), addresses(memory).data(), memory));
     }

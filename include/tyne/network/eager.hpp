@@ -43,7 +43,7 @@ class Eager {
     const ops::Call call{site, data, workspace.scratch.data(), workspace.state.data()};
     if constexpr (needs.packed_bytes > 0) ops::pack(Op, kernel, call, T::traits, workspace.packed.data());
     if constexpr (kernels::is_tuned(choice)) {
-      kernel.template run<T>({data, data[inputs], workspace.packed.data(), call.scratch, call.state});
+      kernels::run_constant<T, kernel>({data, data[inputs], workspace.packed.data(), call.scratch, call.state});
     } else {
       ops::run_reference(Op, call);
     }

@@ -54,6 +54,16 @@ using Kernel =
                  // With state
                  Recurrent<LstmCell>, Recurrent<GruCell>, Stepwise, Svdf>;
 
+/// For a kernel that is a constant. Of a family, only its own kind is compiled.
+template <simd::Target T, const auto& Chosen>
+TYNE_INLINE void run_constant(const Buffers& buffers) {
+  if constexpr (requires { Chosen.template run_as<T, Chosen.kind>(buffers); }) {
+    Chosen.template run_as<T, Chosen.kind>(buffers);
+  } else {
+    Chosen.template run<T>(buffers);
+  }
+}
+
 constexpr bool is_tuned(const Kernel& kernel) { return kernel.index() != 0; }
 
 TYNE_WHEN_USED
