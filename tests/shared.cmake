@@ -38,7 +38,7 @@ if(compiles_headers)
   foreach(case add_int8_01 average_pool_2d_uint8_01 concatenation_uint8_03 conv_2d_uint8_05 dequantize_int16_00
       expand_dims_int8_00 fully_connected_int8_03 leaky_relu_int8_00 logistic_uint8_00 max_pool_2d_int8_02 mean_int8_02
       mul_int8_04 net_float16_weights_float32_00 net_pad_conv_pool_int8_00 padv2_int8_00 prelu_int8_00 quantize_int8_01
-      relu_n1_to_1_int8_00 softmax_uint8_02 transpose_int8_02)
+      relu_n1_to_1_int8_00 shape_int8_00 softmax_uint8_02 transpose_int8_02)
     list(APPEND cases tflite-ops/${case})
   endforeach()
   tyne_shared_test(headers_of_operators ${check_headers} ${cases} ${conformance}/reported/detection_regular_nms)

@@ -61,7 +61,9 @@ std::string steps_of() {
 
 template <class N, class E>
 void check_residual() {
-  CHECK(steps_of<N>() == "conv2d/dot conv2d/dot add/broadcast transpose/permute reshape/ dense/dot softmax/softmax ");
+  CHECK(steps_of<N>() ==
+        to_text("conv2d/dot conv2d/dot add/broadcast transpose/strided_copy reshape/ dense/dot softmax/",
+                std::same_as<E, float> ? "normalize_rows " : "softmax "));
   const auto network = std::make_unique<N>();
   Model reference = must(prepare({N::graph()}, {.backend = Backend::reference}));
   for (unsigned seed = 0; seed < 4; ++seed) {

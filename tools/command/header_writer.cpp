@@ -115,7 +115,12 @@ class HeaderWriter {
     for (const Variable& variable : graph_.variables) {
       text += to_text("  tyne::remember(", names_[variable.value], ", ", name_of(variable.next), ");\n");
     }
-    const std::string outputs = list(graph_.outputs);
+    std::string outputs;
+    for (const ValueId id : graph_.outputs) {
+      const bool is_constant = graph_.values[id].data != nullptr;
+      outputs += to_text(outputs.empty() ? "" : ", ",
+                         is_constant ? to_text("tyne::constant(input0, ", name_of(id), ")") : name_of(id));
+    }
     return text +
            to_text("  return ", graph_.outputs.size() > 1 ? to_text("std::tuple(", outputs, ")") : outputs, ";\n};\n");
   }

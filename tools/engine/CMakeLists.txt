@@ -17,6 +17,7 @@ function(tyne_add_kernels target)
   set_property(TARGET tyne_engine APPEND PROPERTY TYNE_TARGETS ${target})
 endfunction()
 
+# Oldest first: of a helper that an instrumented build shares, the linker keeps the first copy.
 tyne_add_kernels(Scalar)
 tyne_add_kernels(Portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

@@ -1,4 +1,4 @@
-// State of the user's own.
+// Constants and state as symbols. An `anchor` is any symbol of the network.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +9,16 @@
 
 namespace tyne {
 
-/// A value that carries over from one run to the next, starting from the constant `initial`. `anchor` is any symbol
-/// of the network.
+/// A definition cannot return a tensor itself, which would be a copy.
+template <FixedTensor T>
+constexpr auto constant(const Symbolic auto& anchor, const T& tensor) {
+  return detail::SymbolOf<T>{anchor.graph, detail::value_of(*anchor.graph, tensor)};
+}
+
+/// A value that carries over from one run to the next, starting from the constant `initial`.
 template <FixedTensor Initial>
 constexpr auto recall(const Symbolic auto& anchor, const Initial& initial) {
-  return detail::SymbolOf<Initial>{anchor.graph, anchor.graph->add_variable(detail::value_of(*anchor.graph, initial))};
+  return detail::SymbolOf<Initial>{anchor.graph, anchor.graph->add_variable(tyne::constant(anchor, initial).id)};
 }
 
 /// Sets what `variable`, which `recall` has returned, holds in the next run.

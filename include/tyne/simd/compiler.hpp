@@ -4,9 +4,17 @@
 #include <type_traits>
 #include <utility>
 
-// Also keeps a helper from becoming a symbol that two instruction sets would share.
+// These also keep a helper from becoming a symbol that two instruction sets would share. A sanitizer takes minutes
+// over every inlined copy, so Tyne's own instrumented builds do without them.
+#ifdef TYNE_NO_FORCED_INLINING
+#define TYNE_INLINE inline
+#define TYNE_INLINE_LAMBDA
+#define TYNE_FLATTEN
+#else
 #define TYNE_INLINE [[gnu::always_inline]] inline
 #define TYNE_INLINE_LAMBDA __attribute__((always_inline))
+#define TYNE_FLATTEN [[gnu::flatten]]
+#endif
 
 // Makes a function or class a template, so that a file that never uses it does not pay to compile it.
 #define TYNE_WHEN_USED template <class = void>

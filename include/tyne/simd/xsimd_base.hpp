@@ -76,8 +76,8 @@ struct XsimdBase {
 
   TYNE_INLINE static bool any_negative(Ints x) { return xsimd::any(x < Ints(0)); }
 
-  [[gnu::flatten]] static Floats exp(Floats x) { return xsimd::exp(x); }
-  [[gnu::flatten]] static Floats log(Floats x) { return xsimd::log(x); }
+  TYNE_FLATTEN static Floats exp(Floats x) { return xsimd::exp(x); }
+  TYNE_FLATTEN static Floats log(Floats x) { return xsimd::log(x); }
   // On NEON, xsimd's division and square root only refine an estimate.
   TYNE_INLINE static Floats divide(Floats a, Floats b) { return a.data / b.data; }
 #ifdef __aarch64__
@@ -104,7 +104,7 @@ struct XsimdBase {
   TYNE_INLINE static void copy_short(void* to, const void* from, std::size_t bytes) {
     if (bytes >= Piece) {
       // The same as bytes - Piece, for which GCC warns of branches that it has yet to remove.
-      const std::size_t last = bytes % Piece;
+      const std::size_t last = Piece == Bytes::size ? 0 : bytes % Piece;
       std::memcpy(to, from, Piece);
       std::memcpy(static_cast<std::byte*>(to) + last, static_cast<const std::byte*>(from) + last, Piece);
     } else if constexpr (Piece > 1) {

@@ -15,7 +15,7 @@ namespace tyne::kernels {
 
 /// Finds the extreme, then the least position that holds it, without a branch. Codes first become floats.
 struct ArgExtreme {
-  static constexpr std::string_view name = "arg extreme";
+  static constexpr std::string_view name = "arg_extreme";
   static constexpr int longest = 1 << 24;  ///< positions are floats
 
   int rows;

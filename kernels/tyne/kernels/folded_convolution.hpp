@@ -68,8 +68,8 @@ struct FoldedConvolution {
 
   /// Lays the planes under the window side by side, pixel by pixel. They are floats, so padding is zero bytes.
   template <simd::Target T>
-  [[gnu::noinline, gnu::flatten]] const std::uint8_t* gather(const std::uint8_t* image, int plane,
-                                                             std::uint8_t* gathered) const {
+  [[gnu::noinline]] TYNE_FLATTEN const std::uint8_t* gather(const std::uint8_t* image, int plane,
+                                                            std::uint8_t* gathered) const {
     const WindowAxis z = layer.planes().folded();
     const std::size_t pixel = input_pixel();
     const std::size_t plane_size = pixel * layer.shape.window.y.input * layer.shape.window.x.input;
@@ -89,7 +89,7 @@ struct FoldedConvolution {
 
   /// Writes one plane of the output from the phases of its rows and columns.
   template <simd::Target T>
-  [[gnu::noinline, gnu::flatten]] void scatter(const std::uint8_t* phases, int plane_phase, std::uint8_t* to) const {
+  [[gnu::noinline]] TYNE_FLATTEN void scatter(const std::uint8_t* phases, int plane_phase, std::uint8_t* to) const {
     const FoldedAxis rows = layer.rows();
     const FoldedAxis columns = layer.columns();
     const std::size_t run = output_pixel() * columns.phases();

@@ -65,7 +65,7 @@ struct MatrixProduct {
   }
 
   template <simd::Target T>
-  [[gnu::noinline, gnu::flatten]] void pack_floats(const Buffers& buffers, std::ptrdiff_t offset) const {
+  [[gnu::noinline]] TYNE_FLATTEN void pack_floats(const Buffers& buffers, std::ptrdiff_t offset) const {
     const float* const weights = buffers.in<float>(1) + offset;
     std::byte* const packed = buffers.scratch + packed_offset;
     pack_positions(product.plan, packed);
@@ -77,7 +77,7 @@ struct MatrixProduct {
   }
 
   template <simd::Target T>
-  [[gnu::noinline, gnu::flatten]] void pack_integers(const Buffers& buffers, std::ptrdiff_t offset) const {
+  [[gnu::noinline]] TYNE_FLATTEN void pack_integers(const Buffers& buffers, std::ptrdiff_t offset) const {
     const std::uint8_t* weights = buffers.in<std::uint8_t>(1) + offset;
     if (product.weight_planes() > 1) {
       auto* const planes = reinterpret_cast<std::uint8_t*>(buffers.scratch + planes_offset());

@@ -12,7 +12,7 @@
 namespace tyne::kernels {
 
 struct NormalizeRows {
-  static constexpr std::string_view name = "normalize rows";
+  static constexpr std::string_view name = "normalize_rows";
   static constexpr float least_norm = 1e-6F;
 
   enum class Kind : std::uint8_t { softmax, log_softmax, l2 };
@@ -73,7 +73,7 @@ struct NormalizeRows {
 
 /// x / (bias + alpha * the sum of the squares within the radius)^beta. The base must be positive.
 struct NormalizeLocally {
-  static constexpr std::string_view name = "normalize locally";
+  static constexpr std::string_view name = "normalize_locally";
   static constexpr int longest = 1 << 24;  ///< so that the scratch's size fits 32 bits
 
   int rows;

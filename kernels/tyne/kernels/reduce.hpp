@@ -13,7 +13,7 @@ namespace tyne::kernels {
 
 /// Reduces [batches, segments, rows, length] to [batches, rows], a vector of results at a time.
 struct ReduceRows {
-  static constexpr std::string_view name = "reduce rows";
+  static constexpr std::string_view name = "reduce_rows";
 
   int batches;
   int segments;

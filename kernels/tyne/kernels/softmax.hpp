@@ -75,20 +75,20 @@ struct CodeSoftmax {
   // Scalar arithmetic is flattened into a copy for each target, as no code may be shared between them.
 
   template <simd::Target T>
-  [[gnu::flatten]] static Multiplier normaliser(std::int64_t sum) {
+  TYNE_FLATTEN static Multiplier normaliser(std::int64_t sum) {
     return softmax_normaliser<8>(sum);
   }
 
   template <simd::Target T>
-  [[gnu::flatten]] void write_wide_shares(const std::int32_t* exponentials, std::int64_t sum, std::int16_t* to) const {
+  TYNE_FLATTEN void write_wide_shares(const std::int32_t* exponentials, std::int64_t sum, std::int16_t* to) const {
     const Multiplier factor = softmax_normaliser<16>(sum);
     for (int i = 0; i < length; ++i) to[i] = wide_share(exponentials[i], factor);
   }
 
   /// `exponent_of_zero` is the table's entry for the lowest code.
   template <simd::Target T>
-  [[gnu::flatten]] void write_logarithms(const std::uint8_t* row, const std::int32_t* exponent_of_zero,
-                                         std::int64_t sum, std::uint8_t* to) const {
+  TYNE_FLATTEN void write_logarithms(const std::uint8_t* row, const std::int32_t* exponent_of_zero, std::int64_t sum,
+                                     std::uint8_t* to) const {
     const std::int32_t log_sum = log_of_sum(sum);
     const int flip = codes.flip;
     for (int i = 0, count = length; i < count; ++i) {
@@ -97,7 +97,7 @@ struct CodeSoftmax {
   }
 
   template <simd::Target T>
-  [[gnu::flatten]] void run_int16(const Buffers& buffers, std::ptrdiff_t size) const {
+  TYNE_FLATTEN void run_int16(const Buffers& buffers, std::ptrdiff_t size) const {
     const auto* const knots = reinterpret_cast<const std::int16_t*>(buffers.packed);
     for (std::ptrdiff_t first = 0; first != size; first += length) {
       int16_softmax(

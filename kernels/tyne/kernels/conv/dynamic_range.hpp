@@ -47,8 +47,8 @@ struct DynamicScale {
 
 /// The range leaves NaN out, whose code is the lowest.
 template <simd::Target T>
-[[gnu::flatten]] DynamicScale quantize_by_range(const float* values, std::ptrdiff_t count, bool asymmetric,
-                                                std::uint8_t flip, std::uint8_t* codes) {
+TYNE_FLATTEN DynamicScale quantize_by_range(const float* values, std::ptrdiff_t count, bool asymmetric,
+                                            std::uint8_t flip, std::uint8_t* codes) {
   using Floats = typename T::Floats;
   constexpr std::ptrdiff_t lanes = T::traits.lanes;
   const auto for_each_block = [&](auto&& body) TYNE_INLINE_LAMBDA {

@@ -186,8 +186,8 @@ TYNE_INLINE void finish_vector(const BandSums& band, int first, const RescaledBl
 
 /// `codes` is for 8-bit outputs. The arguments are copies, which no store of a byte can change.
 template <simd::Target T, std::integral Out>
-[[gnu::noinline, gnu::flatten]] void finish_band(const BandSums band, const RescaledBlock* table,
-                                                 const Requantizer requantizer, Codes codes, Out* output) {
+[[gnu::noinline]] TYNE_FLATTEN void finish_band(const BandSums band, const RescaledBlock* table,
+                                                const Requantizer requantizer, Codes codes, Out* output) {
   constexpr int lanes = T::traits.lanes;
   for (int first = 0; first < band.channels; first += lanes) {
     const RescaledBlock& block = table[first / block_channels];

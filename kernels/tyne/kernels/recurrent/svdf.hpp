@@ -123,8 +123,7 @@ struct Svdf {
   }
 
   template <simd::Target T>
-  [[gnu::flatten]] void filter_codes(const std::int32_t* history, const std::int32_t* weights,
-                                     std::int8_t* output) const {
+  TYNE_FLATTEN void filter_codes(const std::int32_t* history, const std::int32_t* weights, std::int8_t* output) const {
     constexpr int lanes = T::traits.lanes;
     for (int unit = 0; unit < features.rows; unit += lanes) {
       std::array<std::int64_t, lanes> sums{};

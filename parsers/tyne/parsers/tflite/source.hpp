@@ -225,7 +225,7 @@ class Source {
 /// How one of the format's operators is read.
 struct Rule {
   format::Builtin builtin;
-  std::string_view becomes;  ///< the name of Tyne's operator, for the documentation; empty if there is none
+  std::string_view becomes;  ///< the names of Tyne's operators, if any, for the documentation
   Converter convert;
   std::string_view custom_name{};
 };

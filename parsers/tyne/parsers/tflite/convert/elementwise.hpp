@@ -72,10 +72,10 @@ inline constexpr auto elementwise_rules = [] {
   return std::to_array<Rule>({
       {ADD, "add", clamped<BinaryKind::add, format::Add>},
       {ADD_N, "add", add_n},
-      {CAST, "cast", cast},
+      {CAST, "cast cast_codes", cast},
       {DIV, "div", clamped<BinaryKind::div, format::Div>},
       {FAKE_QUANT, "fake_quant", fake_quant},
-      {GELU, "gelu", gelu},
+      {GELU, "gelu gelu_tanh", gelu},
       {LEAKY_RELU, "leaky_relu", leaky_relu},
       {MUL, "mul", clamped<BinaryKind::mul, format::Mul>},
       {SELECT, "select", select_rows},
