@@ -36,6 +36,16 @@ SUITE = [
     "resnet8_f32",
     "autoencoder_f32",
     "blazeface_short_f16",
+    "selfie_segmenter_f16",
+    "basic_pitch_f32",
+    "keyword_transformer_f32",
+    "mnist_lstm_f32",
+    "mnist_lstm_int8",
+    "kws_hybrid",
+    "kws_int16x8",
+    "dtln1_dynrange",
+    "rnnoise_int8",
+    "microwakeword_alexa_int8",
 ]
 ROUND_SECONDS = 0.25
 

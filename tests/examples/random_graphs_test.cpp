@@ -74,7 +74,7 @@ class RandomGraph {
   }
 
   /// Each node as a model of its own, which leaves the passes and the planner nothing to do.
-  std::deque<AnyTensor> one_kernel_at_a_time() const {
+  [[nodiscard]] std::deque<AnyTensor> one_kernel_at_a_time() const {
     std::deque<AnyTensor> values = values_;
     for (const Node& node : graph_.nodes) {
       Graph alone{graph_.values, {node}, {}, node.outputs};

@@ -159,6 +159,18 @@ TEST_CASE("variables start from CALL_ONCE, carry over, and reset") {
   }
 }
 
+TEST_CASE("a variable that no run changes is a constant, even one that CALL_ONCE only reads") {
+  const Sketch::Graph main{{number, handle, number, number},
+                           {{CALL_ONCE, {}, {}, attributes(format::CreateCallOnce, 1)},
+                            variable("a", 1),
+                            {READ_VARIABLE, {1}, {2}},
+                            {SUB, {2, 0}, {3}}}};
+  const Sketch::Graph start{{handle, number}, {variable("a", 0), {READ_VARIABLE, {0}, {1}}}, {}, {}};
+  Model model = must(load(Sketch{{main, start}}.write()));
+  CHECK(operators_of(model) == "sub");
+  CHECK(run(model, 3) == -3);
+}
+
 TEST_CASE("a branch can assign to a variable") {
   const Sketch::Graph main{{number, handle, number, verdict, number, number},
                            {variable("largest", 1),

@@ -107,6 +107,7 @@ TEST_CASE("a graph that makes no sense is refused") {
   check_refused(load(plain(2, {{RELU, {0}, {1}}, {RELU, {0}, {1}}})), "defined twice");
   check_refused(load(plain(2, {{RELU, {}, {1}}})), "cannot have 0 inputs");
   check_refused(load(plain(2, {{ADD, {-1, 0}, {1}}})), "input 0 is missing");
+  check_refused(load(plain(2, {{GATHER, {0}, {1}}})), "input 1 is missing");
   check_refused(load(plain(2, {{TRANSPOSE, {0, 0}, {1}}})), "permutation must be a constant");
   const auto adding = [](const Sketch::Tensor& tensor) {
     return load(Sketch{{{{{}, tensor, {}}, {{ADD, {0, 1}, {2}}}}}}.write());
@@ -118,6 +119,17 @@ TEST_CASE("a graph that makes no sense is refused") {
   check_refused(adding({{4}, Int8, {1, 2, 3, 4}, {1, 2, 3}}), "has 3 scales along axis 0");
   check_refused(adding({{4}, Int8, {1, 2, 3, 4}, {-1}}), "scale that is negative");
   check_refused(adding({{4}, String, {1, 2, 3, 4}}), "String is not supported");
+}
+
+TEST_CASE("no operator trusts its numbers of inputs and outputs") {
+  for (int code = 0; code <= static_cast<int>(format::Builtin::MAX); ++code) {
+    for (const Indices& inputs : {Indices{}, {0}, {0, -1}, {-1, 0}, {0, 0, 0, 0}}) {
+      CAPTURE(code);
+      CHECK_FALSE(load(plain(2, {{format::Builtin{code}, inputs, {}}})));
+      Result<Model> model = load(plain(2, {{format::Builtin{code}, inputs, {1}}}));
+      if (model) must(model->run());
+    }
+  }
 }
 
 TEST_CASE("a request chooses shapes and outputs") {

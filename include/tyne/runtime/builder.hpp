@@ -22,12 +22,14 @@ class Budget {
   explicit Budget(const Limits& limits) : limits_(limits) {}
 
   Status spend_bytes(std::uint64_t bytes) {
-    if ((bytes_ += bytes) <= limits_.memory_bytes) return {};
+    bytes_ += bytes;
+    if (bytes_ <= limits_.memory_bytes) return {};
     return fail("the model needs over ", limits_.memory_bytes, " bytes of memory, which is the limit");
   }
 
   Status spend_nodes(std::size_t nodes) {
-    if ((nodes_ += nodes) <= limits_.nodes) return {};
+    nodes_ += nodes;
+    if (nodes_ <= limits_.nodes) return {};
     return fail("the model has over ", limits_.nodes, " nodes, which is the limit");
   }
 
@@ -53,7 +55,7 @@ class GraphBuilder {
 
   /// It lives as long as the graph, and as any model made from it.
   template <class T>
-  T& keep(std::shared_ptr<T> owner) {
+  T& keep(const std::shared_ptr<T>& owner) {
     result_.keep_alive.push_back(owner);
     return *owner;
   }
@@ -76,7 +78,7 @@ class GraphBuilder {
   Result<ValueId> add_node(const ops::Operator& op, std::vector<ValueId> operands, const std::vector<Value>& results) {
     // A node with very many operands costs as much as several.
     TYNE_TRY(budget_.spend_nodes(1 + operands.size() / 16));
-    const Result<ValueId> first = graph().add_node(op, std::move(operands), results);
+    Result<ValueId> first = graph().add_node(op, std::move(operands), results);
     TYNE_TRY(first);
     const Node& node = graph().nodes.back();
     const bool is_known = std::ranges::all_of(node.inputs, [&](ValueId id) { return (*this)[id].data != nullptr; });

@@ -38,8 +38,8 @@ class Model {
   /// Gives some inputs other shapes, which costs about as much as loading. It resets the state, zeroes the inputs and
   /// invalidates ports. After an error nothing has changed.
   Status resize(std::initializer_list<std::pair<PortKey, Shape>> changes) {
-    std::vector<Shape> shapes;
-    for (const Port& input : inputs_) shapes.push_back(input.info().shape);
+    std::vector<Shape> shapes(inputs_.size());
+    std::ranges::transform(inputs_, shapes.begin(), [](const Port& input) { return input.info().shape; });
     for (const auto& [key, shape] : changes) {
       const Result<std::size_t> index = key.find(inputs(), "input");
       TYNE_TRY(index);

@@ -109,7 +109,7 @@ inline void freeze_idle_variables(Graph& graph) {
   std::vector<ValueId> stand_in(graph.values.size());
   for (ValueId id = 0; id < stand_in.size(); ++id) stand_in[id] = id;
   std::erase_if(graph.variables, [&](const Variable& variable) {
-    if (variable.next == variable.value) stand_in[variable.value] = variable.initial;
+    if (variable.next == variable.value) stand_in[variable.value] = stand_in[variable.initial];
     return variable.next == variable.value;
   });
   for (Node& node : graph.nodes) {

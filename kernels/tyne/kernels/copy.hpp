@@ -147,7 +147,7 @@ struct PaddedCopy {
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    std::uint8_t* const output = buffers.out<std::uint8_t>();
+    auto* const output = buffers.out<std::uint8_t>();
     if (value_bytes == 0) {
       std::memset(output, filler, output_bytes);
     } else {
@@ -180,9 +180,9 @@ struct Join {
     const std::ptrdiff_t band = pitch > long_run ? 8 : 64;
     for (std::ptrdiff_t first = 0; first < rows; first += band) {
       const std::ptrdiff_t last = first + band < rows ? first + band : rows;
-      std::uint8_t* column = buffers.out<std::uint8_t>();
+      auto* column = buffers.out<std::uint8_t>();
       for (int index = 0; index < inputs; ++index) {
-        const std::uint8_t* const input = buffers.in<std::uint8_t>(index);
+        const auto* const input = buffers.in<std::uint8_t>(index);
         const std::ptrdiff_t length = lengths[index];
         with_copier<T>(length, [&](auto copy) TYNE_INLINE_LAMBDA {
           for (std::ptrdiff_t row = first; row < last; ++row) copy(column + row * pitch, input + row * length);
@@ -212,18 +212,20 @@ struct TableCopy {
     const int last = extents.rank - 1;
     const int length = extents.extents[last];
     const std::ptrdiff_t bytes = run_bytes;
-    std::uint8_t* output = buffers.out<std::uint8_t>();
+    auto* output = buffers.out<std::uint8_t>();
     with_copier<T>(bytes, [&](auto copy) TYNE_INLINE_LAMBDA {
       std::array<int, max_rank> index{};
       for (int axis = 0; axis >= 0;) {
         const auto* table = reinterpret_cast<const std::int32_t*>(buffers.packed);
-        const std::uint8_t* row = buffers.in<std::uint8_t>();
+        const auto* row = buffers.in<std::uint8_t>();
         for (axis = 0; axis < last; table += extents.extents[axis++]) row += table[index[axis]];
         std::uint8_t* const to = output;
 #pragma GCC unroll 4
         for (std::ptrdiff_t i = 0; i < length; ++i) copy(to + i * bytes, row + table[i]);
         output += length * bytes;
-        while (--axis >= 0 && ++index[axis] == extents.extents[axis]) index[axis] = 0;
+        for (axis = last - 1; axis >= 0; index[axis--] = 0) {
+          if (++index[axis] < extents.extents[axis]) break;
+        }
       }
     });
   }

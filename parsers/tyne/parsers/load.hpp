@@ -24,7 +24,7 @@ class ModelFile {
 
   /// The keys of the model's entry points.
   [[nodiscard]] TYNE_ENGINE_FUNCTION std::vector<std::string_view> signatures() const;
-  TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> inputs(std::string_view signature = {}) const;
+  [[nodiscard]] TYNE_ENGINE_FUNCTION Result<std::vector<DeclaredInput>> inputs(std::string_view signature = {}) const;
   /// The graphs inside a branch or a loop are prepared here, with `options`.
   Result<OwningGraph> graph(const Request& request = {}, const Options& options = {}) const {
     return read(request, options, {});

@@ -73,7 +73,7 @@ TYNE_FLATTEN DynamicScale quantize_by_range(const float* values, std::ptrdiff_t 
     highs = T::max(T::max(T::max(highs, block[0]), block[1]), T::max(T::max(zero, block[2]), block[3]));
   });
   std::array<float, 2 * lanes> ends;
-  T::store(&ends[0], lows);
+  T::store(ends.data(), lows);
   T::store(&ends[lanes], highs);
   for (int lane = 1; lane < lanes; ++lane) {
     ends[0] = std::min(ends[0], ends[lane]);

@@ -67,6 +67,7 @@ class Source {
   [[nodiscard]] TensorInfo info(ValueId id) const { return id != no_value ? builder()[id].info : TensorInfo{}; }
   /// Null unless the value is known already: a constant of the file, or a small one that follows from them.
   [[nodiscard]] const void* data(ValueId id) const { return id != no_value ? builder()[id].data : nullptr; }
+  [[nodiscard]] bool is_empty(ValueId id) const { return id != no_value && builder().is_empty(id); }
   Shape shape(std::size_t position) { return info(input(position)).shape; }
 
   // These give a type and a quantisation. Their shapes are only what the file declares.
@@ -89,7 +90,7 @@ class Source {
     const ValueId id = input(position);
     const TensorInfo list = info(id);
     if (data(id) == nullptr) refuse("the ", role, " must be a constant, or follow from constants and shapes");
-    if (failed() || builder().is_empty(id)) return {};
+    if (failed() || is_empty(id)) return {};
     if (is_floating(list.type) || list.type == DataType::boolean || list.size() > most)
       refuse("the ", role, " cannot be ", list);
     std::vector<std::int32_t> values(failed() ? 0 : list.size());
@@ -173,7 +174,7 @@ class Source {
   template <Storage T>
   ValueId constant(const Shape& shape, const Quantization& quantization, std::invocable<std::span<T>> auto&& fill) {
     const TensorInfo type{data_type_of<T>, shape, quantization};
-    if (!failed() && is_empty(shape)) return builder().add_empty(type);
+    if (!failed() && tyne::is_empty(shape)) return builder().add_empty(type);
     const std::span<std::byte> room = failed() ? std::span<std::byte>() : take(builder().allocate(type));
     if (failed()) return no_value;
     fill(std::span(reinterpret_cast<T*>(room.data()), room.size() / sizeof(T)));

@@ -80,7 +80,8 @@ class Boundary {
   }
 
   /// Adds the node, whose first outputs are `results`, and returns those.
-  std::vector<ValueId> add_node(ops::External op, std::vector<ValueId> inputs, std::vector<Value> results) const {
+  [[nodiscard]] std::vector<ValueId> add_node(ops::External op, std::vector<ValueId> inputs,
+                                              std::vector<Value> results) const {
     std::vector<ValueId> ids(results.size());
     for (const auto& [number, resource] : outer_.resources) results.push_back({source_.info(resource.current)});
     if (source_.failed() || results.empty()) return {};

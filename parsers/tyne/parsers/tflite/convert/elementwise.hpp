@@ -11,7 +11,7 @@ namespace tyne::tflite::convert {
 
 template <ops::BinaryKind Kind, class Table>
 void clamped(Source& source) {
-  const Table& table = source.attributes<Table>();
+  const auto& table = source.attributes<Table>();
   ops::Binary op{Kind, source.activation(table.clamp())};
   if constexpr (requires { table.power_of_two(); }) {
     // The flag is set unless a table clears it, but a missing table has no flags.

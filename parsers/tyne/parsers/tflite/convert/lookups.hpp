@@ -63,7 +63,7 @@ inline void one_hot(Source& source) {
 inline void gather(Source& source) {
   const auto& table = source.attributes<format::Gather>();
   const ValueId data = source.input(0);
-  if (!source.failed() && source.builder().is_empty(source.input(1)) && source.shape(0).rank == 1) {
+  if (source.is_empty(source.input(1)) && source.shape(0).rank == 1) {
     return source.yield(source.builder().add_empty({source.info(data).type, source.shape(1)}));
   }
   source.emit(ops::Gather{table.axis(), table.batch_dims()});

@@ -16,7 +16,7 @@ namespace tyne::tflite::convert {
 
 inline void yield_reshaped(Source& source, const Shape& shape) {
   const ValueId input = source.input(0);
-  if (!source.failed() && source.builder().is_empty(input) && is_empty(shape)) {
+  if (source.is_empty(input) && is_empty(shape)) {
     return source.yield(source.builder().add_empty({source.info(input).type, shape}));
   }
   source.emit(ops::Reshape{shape}, {input});
@@ -71,7 +71,7 @@ inline void tile(Source& source) {
 inline void yield_joined(Source& source, std::vector<ValueId> parts, int axis) {
   if (source.failed() || parts.empty()) return source.refuse("it has no input");
   const ValueId first = parts[0];
-  std::erase_if(parts, [&](ValueId id) { return source.builder().is_empty(id); });
+  std::erase_if(parts, [&](ValueId id) { return source.is_empty(id); });
   if (parts.empty()) return source.yield(first);
   if (parts.size() == 1 && source.info(parts[0]).quantization == source.result().quantization)
     return source.yield(parts[0]);
