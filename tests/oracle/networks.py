@@ -45,6 +45,7 @@ NETWORKS = {
     "efficientnet": lambda: published(keras.applications.EfficientNetB0, 128),
     "u_net": u_net,
     "gru": lambda: recurrent(layers.GRU(48, return_sequences=True), layers.GRU(32)),
+    "unrolled_gru": lambda: recurrent(layers.GRU(48, return_sequences=True, unroll=True), layers.GRU(32, unroll=True)),
     "bilstm": lambda: recurrent(layers.Bidirectional(layers.LSTM(32, return_sequences=True))),
     "transformer": transformer,
 }
@@ -72,6 +73,8 @@ def add(cases, name, formats):
     with tempfile.TemporaryDirectory() as saved:
         network.export(saved, input_signature=[tf.TensorSpec(shape)], verbose=False)
         for number_format in formats:
+            if number_format == "int8" and name in ["gru", "bilstm"]:
+                continue  # the converter crashes as it calibrates a loop
             converter = tf.lite.TFLiteConverter.from_saved_model(saved)
             converter.optimizations = [] if number_format == "f32" else [tf.lite.Optimize.DEFAULT]
             if number_format == "int8":

@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "tyne/graph/scheduler.hpp"
 #include "tyne/runtime/tabulate.hpp"
 
 namespace tyne::command {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <variant>
 
-#include "tyne/graph/schedule.hpp"
+#include "tyne/graph/scheduler.hpp"
 #include "tyne/network/symbol.hpp"
 
 namespace tyne::detail {

@@ -45,10 +45,7 @@ struct ArgExtreme {
     if (outputs[0].type != DataType::int32 && outputs[0].type != DataType::int64) {
       return fail("the positions must be int32 or int64, not ", outputs[0].type);
     }
-    outputs[0].shape = {};
-    for (int kept = 0; kept < input.rank; ++kept) {
-      if (kept != from_start(axis, input)) outputs[0].shape.push_back(input[kept]);
-    }
+    outputs[0].shape = without_axis(input, from_start(axis, input));
     return {};
   }
 

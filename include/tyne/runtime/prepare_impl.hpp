@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "tyne/graph/schedule.hpp"
+#include "tyne/graph/scheduler.hpp"
 #include "tyne/runtime/prepare.hpp"  // NOLINT(misc-header-include-cycle): either may be included first
 #include "tyne/runtime/sharing.hpp"
 #include "tyne/runtime/tabulate.hpp"
