@@ -7,6 +7,8 @@ function(tyne_add_example name library expected_output)
 endfunction()
 
 tyne_add_example(load_model tyne::parsers "1: (1.00|0.9)" ${CMAKE_CURRENT_SOURCE_DIR}/digits/digits.tflite)
+# It compiles the whole engine from headers, which takes two minutes when optimised.
+target_compile_options(load_model PRIVATE -O0)
 tyne_add_example(residual_cnn tyne::tyne "vertical (1.00|0.9)")
 tyne_add_example(compiled_model tyne::tyne "0: (1.00|0.9)")
 tyne_add_model(compiled_model digits/digits.tflite)
