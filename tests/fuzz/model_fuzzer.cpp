@@ -37,8 +37,8 @@ void run_twice(Model& model, std::minstd_rand& random) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const Result<ModelFile> file = ModelFile::copy(std::as_bytes(std::span(data, size)));
   if (!file) return 0;
   static_cast<void>(file->signatures());
