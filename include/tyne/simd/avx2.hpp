@@ -23,6 +23,18 @@ struct Avx2 : X86Base<Avx2, xsimd::fma3<xsimd::avx2>> {
     asm("" : "+x"(floats));
     return floats;
   }
+
+  using X86Base::multiply_add_word;
+
+  template <int Word>
+  TYNE_INLINE static Floats multiply_add_word(Floats sum, const float* quad, Floats weights) {
+    __m256 total = sum;
+    // GCC otherwise reorders a tile's steps and sums into other registers, and spills a full tile.
+    asm volatile("vfmadd231ps {%1, %2, %0|%0, %2, %1}"
+                 : "+x"(total)
+                 : "x"(weights.data), "x"(_mm256_set1_ps(quad[Word])));
+    return total;
+  }
 #endif
 
   template <int First, int Quarters>
