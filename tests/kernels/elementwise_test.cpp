@@ -55,9 +55,8 @@ TEST_SUITE("kernels") {
     for_each_seed(500, [](Random& random) {
       const DataType type = random.one_in(4) ? DataType::int16 : random.type();
       const Shape full = random_shape(random);
-      const auto last = type == DataType::float32
-                            ? BinaryKind::div
-                            : (is_8_bit(type) ? BinaryKind::squared_difference : BinaryKind::minimum);
+      const auto last_for_codes = is_8_bit(type) ? BinaryKind::squared_difference : BinaryKind::minimum;
+      const auto last = type == DataType::float32 ? BinaryKind::div : last_for_codes;
       const ops::Binary op{static_cast<BinaryKind>(random.between(0, static_cast<int>(last))), random.activation()};
       TensorInfo a = random.info(type, broadcastable(random, full));
       TensorInfo b = random.info(type, broadcastable(random, full));
