@@ -11,13 +11,14 @@ if(PROJECT_IS_TOP_LEVEL AND has_operating_system)
 endif()
 
 option(TYNE_PARSERS "Provide tyne::parsers and tyne::engine, which need FlatBuffers" ${everything})
-option(TYNE_EIGEN "Provide tyne::eigen, for tyne/eigen.hpp" ${everything})
+option(TYNE_EIGEN "Provide tyne::eigen and tyne::threads, which need Eigen" ${everything})
 option(TYNE_COMMAND "Build the tyne command" ${everything})
 option(TYNE_DEVELOP "Build the examples, the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 set(TYNE_HOST_COMMAND "" CACHE FILEPATH "A tyne command for tyne_add_model, which otherwise builds one")
 
 include(cmake/AddModel.cmake)
 include(cmake/HeaderDependency.cmake)
+include(cmake/InstructionSets.cmake)
 include(cmake/Strict.cmake)
 
 add_library(tyne INTERFACE)
@@ -29,11 +30,16 @@ if(has_operating_system)
   target_link_libraries(tyne INTERFACE tyne_needs_xsimd)
 endif()
 
-if(TYNE_EIGEN)
+if(TYNE_EIGEN OR TYNE_COMMAND)
   tyne_header_dependency(eigen Eigen/Core libeigen3-dev eigen3)
   add_library(tyne_eigen INTERFACE)
   add_library(tyne::eigen ALIAS tyne_eigen)
   target_link_libraries(tyne_eigen INTERFACE tyne::tyne tyne_needs_eigen)
+
+  find_package(Threads REQUIRED)
+  add_library(tyne_threads INTERFACE)
+  add_library(tyne::threads ALIAS tyne_threads)
+  target_link_libraries(tyne_threads INTERFACE tyne::eigen Threads::Threads)
 endif()
 
 if(TYNE_PARSERS OR TYNE_COMMAND)

@@ -1,130 +1,114 @@
-"""Time whole models on Tyne and on LiteRT with XNNPACK, in turn, pinned to one core.
+"""Time whole models on Tyne, LiteRT with XNNPACK, ONNX Runtime and TensorFlow Lite Micro, in turn.
 
-Each round times both engines for about the same while. A model's ratio is the median of its rounds'
-ratios, so that a machine whose speed drifts affects both sides alike. LiteRT is called from Python;
-the cost of a call, measured on a model of one value, is taken off its times.
+Each round times the engines for about the same while. A model's ratio is the median of its rounds' ratios to the
+fastest peer, so that a machine whose speed drifts affects all sides alike.
 """
 
 import argparse
-import json
-import os
-import statistics
-import subprocess
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from importlib.metadata import version
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import geometric_mean, median
 
-import numpy as np
-from ai_edge_litert.interpreter import Interpreter
+import chart
+from cases import MODELS, ROOT, SUITES, Case
+from engines import Engine, Timing, Tyne, installed_peers
 
-ROOT = Path(__file__).resolve().parent.parent
-MODELS = ROOT.parent / "shared" / "models"
-SUITE = [
-    "kws_int8",
-    "vww_int8",
-    "resnet8_int8",
-    "autoencoder_int8",
-    "micro_speech_int8",
-    "streaming_wakeword_int8",
-    "mobilenet_v2_int8",
-    "mobilenet_v2_u8",
-    "ssd_mobilenet_v1_u8",
-    "kws_f32",
-    "vww_f32",
-    "resnet8_f32",
-    "autoencoder_f32",
-    "blazeface_short_f16",
-    "selfie_segmenter_f16",
-    "basic_pitch_f32",
-    "keyword_transformer_f32",
-    "mnist_lstm_f32",
-    "mnist_lstm_int8",
-    "kws_hybrid",
-    "kws_int16x8",
-    "dtln1_dynrange",
-    "rnnoise_int8",
-    "microwakeword_alexa_int8",
-]
-ROUND_SECONDS = 0.25
+ROUND_US = 250_000
+# A peer that is this much slower than the best in a trial run is timed for one round only.
+HOPELESS = 3
 
 
 @dataclass(frozen=True)
-class Case:
-    name: str
-    model: Path
-    inputs: Sequence[Path]
+class Rounds:
+    timings: Sequence[Timing]
 
-    @staticmethod
-    def find(name: str) -> "Case":
-        """A folder with model.tflite and case0/inputN.npy, or the name of one in ../shared/models."""
-        folder = Path(name) if Path(name).is_dir() else MODELS / name
-        count = len(list(folder.glob("case0/input*.npy")))
-        inputs = [folder / "case0" / f"input{index}.npy" for index in range(count)]
-        return Case(folder.name, folder / "model.tflite", inputs)
+    def median_of(self, field: str) -> float:
+        return float(median(getattr(timing, field) for timing in self.timings))
 
+    @property
+    def us(self) -> float:
+        return self.median_of("median_us")
 
-class Peer:
-    def __init__(self, case: Case) -> None:
-        self.interpreter = Interpreter(str(case.model), num_threads=1)
-        self.interpreter.allocate_tensors()
-        for details, file in zip(self.interpreter.get_input_details(), case.inputs, strict=True):
-            self.interpreter.set_tensor(details["index"], np.load(file))
-
-    def median_us(self, runs: int) -> float:
-        self.interpreter.invoke()
-        times = []
-        for _ in range(runs):
-            start = time.perf_counter_ns()
-            self.interpreter.invoke()
-            times.append(time.perf_counter_ns() - start)
-        return statistics.median(times) / 1000
+    def times_as_fast_as(self, other: "Rounds") -> list[float]:
+        pairs = zip(self.timings, other.timings, strict=False)
+        return sorted(theirs.median_us / ours.median_us for ours, theirs in pairs)
 
 
-def tyne_median_us(command: Path, case: Case, runs: int) -> float:
-    words = [str(command), "bench", str(case.model), "--json", "--runs", str(runs)]
-    for file in case.inputs:
-        words += ["--input", str(file)]
-    return float(json.loads(subprocess.check_output(words))["median_us"])
+def race(case: Case, ours: Sequence[Engine], peers: Sequence[Engine], rounds: int) -> dict[str, Rounds]:
+    """By the name of each engine that can run the model."""
+    trials = {engine: trial for engine in [*ours, *peers] if (trial := engine.time(case, 1))}
+    best = min(trials[peer].median_us for peer in peers if peer in trials)
+    timings: dict[Engine, list[Timing]] = {engine: [] for engine in trials}
+    for index in range(rounds):
+        for engine, trial in trials.items():
+            if index > 0 and engine in peers and trial.median_us > HOPELESS * best + 50:
+                continue
+            runs = max(3, round(ROUND_US / max(trial.median_us, 2)))
+            timings[engine].append(engine.time(case, runs) or trial)
+    return {engine.name: Rounds(taken) for engine, taken in timings.items()}
 
 
-def runs_for_a_round(microseconds: float) -> int:
-    return max(7, round(ROUND_SECONDS * 1e6 / microseconds))
+class Table:
+    def __init__(self, tyne: Tyne) -> None:
+        self.tyne = tyne
+        self.ours = [tyne] if tyne.threads == 1 else [tyne, replace(tyne, threads=1, name="Alone")]
+        self.peers = installed_peers(tyne.threads)
+        self.shown: list[Engine] = [tyne, *self.peers]
+        self.target = tyne.report(Case.find("sine_f32"))["instruction_set"]
+        self.limits = tyne.limits(self.target)
 
+    def print_head(self) -> None:
+        limits = " and ".join(f"{rate / 1e9:.0f} G {kind}" for kind, rate in self.limits.items())
+        print(f"Tyne on {self.target}, whose limit is {limits} multiply-adds a second on a core")
+        for peer in self.peers:
+            print(f"{peer.name} {peer.version}, less {peer.call_us:.1f} us a call")
+        columns = [engine.name for engine in self.shown]
+        columns += ["Times as fast", "Range", "Of limit", "First result, ms", "Memory, MB"]
+        columns += ["Times one thread"] if len(self.ours) > 1 else []
+        print(f"\n| Model | {' | '.join(columns)} |\n| --- |{' --: |' * len(columns)}")
 
-def compare(command: Path, case: Case, rounds: int, call_us: float) -> str:
-    peer = Peer(case)
-    peer_runs = runs_for_a_round(peer.median_us(5))
-    tyne_runs = runs_for_a_round(tyne_median_us(command, case, 5))
-    theirs, ours = [], []
-    for _ in range(rounds):
-        theirs.append(peer.median_us(peer_runs) - call_us)
-        ours.append(tyne_median_us(command, case, tyne_runs))
-    ratios = [their / our for their, our in zip(theirs, ours, strict=True)]
-    return (
-        f"| {case.name} | {statistics.median(ours):.1f} | {statistics.median(theirs):.1f} "
-        f"| {statistics.median(ratios):.2f} | {min(ratios):.2f} to {max(ratios):.2f} |"
-    )
+    def print_row(self, case: Case, rounds: int) -> list[float]:
+        """Returns the ratio of each round."""
+        results = race(case, self.ours, self.peers, rounds)
+        ours = results[self.tyne.name]
+        fastest = min((results[peer.name] for peer in self.peers if peer.name in results), key=lambda peer: peer.us)
+        ratios = ours.times_as_fast_as(fastest)
+        limit = self.limits["float" if case.is_float else "integer"] * self.tyne.threads
+        rate = self.tyne.report(case)["multiply_adds"] * 1e6 / ours.us
+        cells = [f"{results[it.name].us:.1f}" if it.name in results else "" for it in self.shown]
+        cells += [f"{median(ratios):.2f}", f"{ratios[0]:.2f} to {ratios[-1]:.2f}", f"{rate / limit:.0%}"]
+        for field in ["first_result_us", "growth_kb"]:
+            cells.append(f"{ours.median_of(field) / 1000:.1f} / {fastest.median_of(field) / 1000:.1f}")
+        cells += [f"{median(ours.times_as_fast_as(results[alone.name])):.2f}" for alone in self.ours[1:]]
+        print(f"| {case.name} | {' | '.join(cells)} |", flush=True)
+        return ratios
+
+    def print_suite(self, suite: str, names: Sequence[str], rounds: int) -> Mapping[str, Sequence[float]]:
+        ratios = {case.name: self.print_row(case, rounds) for case in map(Case.find, names)}
+        mean = geometric_mean(map(median, ratios.values()))
+        print(f"| **{suite}, geometric mean** |{' |' * (1 + len(self.peers))} **{mean:.2f}** |")
+        return ratios
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=SUITE, help=Case.find.__doc__)
-    parser.add_argument("--tyne", type=Path, default=ROOT / "build" / "tyne", help="the command")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("models", nargs="*", help=Case.find.__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the folder with the command")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--threads", type=int, default=1, help="for every engine; Tyne is also timed on one")
+    parser.add_argument("--instruction-set", help="Tyne's; the default is the best")
+    parser.add_argument("--chart", type=Path, default=ROOT / "build" / "speed.svg")
     options = parser.parse_args()
     if not MODELS.is_dir():
         parser.error(f"the models are read from {MODELS}, which does not exist")
 
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    smallest = Case.find("sine_f32")
-    call_us = Peer(smallest).median_us(20_000)
-    described = json.loads(subprocess.check_output([options.tyne, "inspect", smallest.model, "--json"]))
-    print(f"Tyne on {described['instruction_set']}; LiteRT {version('ai-edge-litert')}, less {call_us:.1f} us a call\n")
-    print("| Model | Tyne, us | LiteRT, us | Times as fast | Over the rounds |\n| --- | --: | --: | --: | --: |")
-    for name in options.models:
-        print(compare(options.tyne, Case.find(name), options.rounds, call_us), flush=True)
+    table = Table(Tyne(options.build, options.instruction_set, options.threads))
+    table.print_head()
+    suites = {"These": options.models} if options.models else SUITES
+    ratios = {suite: table.print_suite(suite, names, options.rounds) for suite, names in suites.items()}
+    chart.draw(ratios, f"Tyne on {table.target}; threads: {options.threads}", options.chart)
+    print(f"\nTimes are in us. A pair is Tyne's, then the fastest peer's. The chart is {options.chart}")
 
 
 if __name__ == "__main__":

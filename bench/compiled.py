@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-MODELS = ROOT.parent / "shared" / "models"
+from cases import MODELS, ROOT
+
 FLAGS = ["-std=c++20", "-O2", "-march=native", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 FLAGS += [f"-I{ROOT}/include", f"-I{ROOT}/kernels"]
 USER = """#include "model.hpp"

@@ -54,7 +54,7 @@ function(_tyne_host_command command builds_command)
       ExternalProject_Add(tyne_host
         SOURCE_DIR ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/..
         BINARY_DIR ${folder}
-        CMAKE_ARGS -DTYNE_DEVELOP=OFF -DTYNE_EIGEN=OFF -DTYNE_COMMAND=ON -DCMAKE_BUILD_TYPE=MinSizeRel
+        CMAKE_ARGS -DTYNE_DEVELOP=OFF -DTYNE_INSTRUCTION_SETS=scalar -DTYNE_COMMAND=ON -DCMAKE_BUILD_TYPE=MinSizeRel
         BUILD_ALWAYS ON
         BUILD_BYPRODUCTS ${folder}/tyne
         INSTALL_COMMAND "")

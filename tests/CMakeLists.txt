@@ -1,11 +1,10 @@
 tyne_header_dependency(doctest doctest/doctest.h doctest-dev)
-find_package(Threads REQUIRED)
 
 # Unit tests
 
 add_library(tyne_test_support OBJECT main.cpp support/allocations.cpp support/harness.cpp support/sketch.cpp)
 target_include_directories(tyne_test_support PUBLIC .)
-target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest tyne_strict Threads::Threads)
+target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest tyne_strict)
 
 add_executable(tyne_tests
   eigen_test.cpp
@@ -22,12 +21,17 @@ add_executable(tyne_tests
   tensor/elementwise_test.cpp tensor/half_test.cpp tensor/reductions_test.cpp tensor/slice_test.cpp tensor/tensor_test.cpp
   tools/cpp_text_test.cpp tools/labels_test.cpp)
 target_link_libraries(tyne_tests PRIVATE tyne_test_support tyne_files tyne::eigen)
-set_property(SOURCE parsers/tflite_test.cpp runtime/model_test.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE parsers/tflite_test.cpp runtime/model_test.cpp threads_test.cpp PROPERTY COMPILE_DEFINITIONS
   TYNE_DIGITS_MODEL="${PROJECT_SOURCE_DIR}/examples/digits/digits.tflite" TYNE_SHARED_DIR="${TYNE_SHARED_DIR}")
 set_property(SOURCE examples/table_test.cpp PROPERTY COMPILE_DEFINITIONS
   TYNE_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md")
 add_test(NAME unit COMMAND tyne_tests --test-suite-exclude=shared,kernels)
 add_test(NAME kernels COMMAND tyne_tests --test-suite=kernels)
+
+# A program of their own, as it is all that the tsan preset builds.
+add_executable(tyne_thread_tests threads_test.cpp)
+target_link_libraries(tyne_thread_tests PRIVATE tyne_test_support tyne::threads)
+add_test(NAME threads COMMAND tyne_thread_tests --test-suite-exclude=shared)
 
 # Typed networks take their target from the compiler's flags. These also let it fuse a*b+c everywhere.
 add_executable(tyne_native_tests network/network_test.cpp tensor/elementwise_test.cpp tensor/reductions_test.cpp)
@@ -44,8 +48,8 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 # Instrumented builds inline less, and are not shipped.
-get_target_property(targets tyne_engine TYNE_TARGETS)
-list(REMOVE_ITEM targets Scalar Portable)
+set(targets ${tyne_targets})
+list(REMOVE_ITEM targets Scalar Portable Sse2)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   foreach(target IN LISTS targets)
     add_test(NAME symbols_${target}

@@ -30,6 +30,7 @@ foreach(backend cpu reference)
     tflite-ops ${conformance}/reported)
 endforeach()
 tyne_shared_test(shared_unit ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_tests> --test-suite=shared)
+tyne_shared_test(shared_threads ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_thread_tests> --test-suite=shared)
 tyne_shared_test(shared_command ${TYNE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/shared_models_test.py ${TYNE_SHARED_DIR} ${tyne})
 
 if(compiles_headers)

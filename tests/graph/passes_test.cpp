@@ -127,6 +127,13 @@ TEST_CASE_TEMPLATE("passes", T, float, std::int8_t, std::uint8_t) {
     CHECK(graph.steps_for({graph.add(ops::Mul{}, {x, gate})}) ==
           (Code<T> ? "conv2d lookup" : "conv2d add hard_swish mul"));
   }
+  SUBCASE("x times its logistic is one function, unless something else reads the logistic") {
+    const ValueId x = graph.convolve(Builder::input);
+    const ValueId gate = graph.add(ops::Unary{ops::UnaryKind::logistic}, {x});
+    const ValueId product = graph.add(ops::Mul{}, {gate, x});
+    CHECK(graph.steps_for({product}) == (Code<T> ? "conv2d lookup" : "conv2d swish"));
+    CHECK(graph.steps_for({product, gate}) == (Code<T> ? "conv2d logistic lookup" : "conv2d logistic mul"));
+  }
   SUBCASE("what no output needs is dropped") {
     graph.convolve(Builder::input);
     CHECK(graph.steps_for({Builder::input}).empty());

@@ -3,23 +3,29 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "support/checks.hpp"
 #include "support/harness.hpp"
 #include "support/random.hpp"
 #include "support/weighted.hpp"
+#include "tyne/runtime/targets.hpp"
 
 namespace tyne::test {
 namespace {
 
-void check_layer(Random& random, const ops::Operator& op, const Shape& input, const Shape& weights, int output_axis,
-                 std::optional<Mix> mix = {}) {
+std::string_view check_layer(Random& random, const ops::Operator& op, const Shape& input, const Shape& weights,
+                             int output_axis, std::optional<Mix> mix = {}) {
   const Mix types = mix ? *mix : draw_mix(random);
   const WeightedOperands operands(random, types, random.tensor(random.info(types.input, input)), weights, output_axis,
                                   weights.size() / weights[output_axis], !random.one_in(4));
-  CHECK(run_everywhere(op, operands.inputs, operands.output).tuned);
+  const Outcome outcome = run_everywhere(op, operands.inputs, operands.output);
+  CHECK(outcome.tuned);
+  return outcome.kernel;
 }
+
+const simd::Traits& best_target() { return available_targets()[0]->traits; }
 
 template <class Op>
 struct Sliding {
@@ -63,6 +69,59 @@ TEST_SUITE("kernels") {
       const Sliding<ops::DepthwiseConv2d> layer(random, channels);
       check_layer(random, layer.op, layer.input, {1, layer.taps.height, layer.taps.width, channels * multiplier}, 3);
     }
+  }
+
+  TEST_CASE("3x3 convolutions that are large enough for Winograd's way") {
+    int transformed = 0;
+    for (int seed = 0; seed < 40; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const DataType type = random.type();
+      const ops::Conv2d op{.padding = random.pick({same, valid, Padding{3, 0, 0, 2}}),
+                           .activation = random.activation()};
+      const Shape input{random.between(1, 2), random.between(9, 14), random.between(9, 14), random.between(15, 41)};
+      const Shape weights{random.between(15, 50), 3, 3, input[3]};
+      transformed += check_layer(random, op, input, weights, 0, Mix{type, type, type}) == "winograd" ? 1 : 0;
+    }
+    CHECK((transformed > 0) == best_target().has_vector_registers);
+  }
+
+  TEST_CASE("the largest sums of a 3x3 convolution, either side of the limit of Winograd's way") {
+    for (const int depth : {917, 918}) {
+      const Shape input{1, 6, 8, depth};
+      const Shape filter{16, 3, 3, depth};
+      const AnyTensor image = tensor_of<std::uint8_t>(input, std::vector<std::uint8_t>(input.size(), 255), {1});
+      const AnyTensor weights = tensor_of<std::uint8_t>(filter, std::vector<std::uint8_t>(filter.size(), 255), {1});
+      const Outcome outcome =
+          run_everywhere(ops::Conv2d{.padding = same}, {image, weights}, {DataType::uint8, {}, {0x1p22F}});
+      CHECK(values_of<std::uint8_t>(outcome.outputs[0])[std::size_t{9} * 16] == 128);
+    }
+  }
+
+  TEST_CASE("float depthwise convolutions with every tile that slides") {
+    Random random(1);
+    for (int index = 0; index < 4 * 20; ++index) {
+      CAPTURE(index);
+      const int taps = 3 + index % 2 * 2;
+      const int stride = 1 + index / 2 % 2;
+      const int outputs = 3 + index / 4;
+      const ops::DepthwiseConv2d op{.stride = {random.between(1, 2), stride},
+                                    .dilation = {random.between(1, 2), 1},
+                                    .padding = same,
+                                    .activation = random.activation()};
+      const Shape input{random.between(1, 2), random.between(1, 6), outputs * stride - random.between(0, stride - 1),
+                        random.between(16, 35)};
+      const std::string_view kernel =
+          check_layer(random, op, input, {1, random.between(1, 5), taps, input[3]}, 3, float_mix);
+      CHECK((kernel == "sliding") == best_target().has_vector_registers);
+    }
+  }
+
+  TEST_CASE("an infinity that two lengthwise steps read stays one") {
+    std::vector<float> values(101, 1);
+    values[97] = values[95] = std::numeric_limits<float>::infinity();
+    const AnyTensor ones = tensor_of<float>({1, 101}, std::vector<float>(101, 1));
+    CHECK(values_of<float>(result_of(ops::FullyConnected{}, {tensor_of<float>({101}, values), ones}))[0] == values[97]);
   }
 
   TEST_CASE("fully connected") {

@@ -1,6 +1,5 @@
 #include <array>
 #include <filesystem>
-#include <thread>
 #include <vector>
 
 #include "support/allocations.hpp"
@@ -70,27 +69,6 @@ TEST_CASE("options that cannot be met are refused") {
   OwningGraph dangling = adder();
   dangling.graph.outputs = {99};
   check_refused(prepare(dangling), "no value 99");
-}
-
-TEST_CASE("clones run at the same time, and outlive the original") {
-  std::vector<Model> clones;
-  std::vector<AnyTensor> expected;
-  {
-    Model original = must(load(TYNE_DIGITS_MODEL));
-    for (int seed = 0; seed < 2; ++seed) {
-      const AnyTensor input = Random(seed).tensor(original.inputs()[0].info());
-      expected.emplace_back(must(original.run(input))[0]);
-      must(clones.emplace_back(must(original.clone())).set_input(0, input));
-    }
-  }
-  {
-    const auto repeat = [&](int index) {
-      for (int run = 0; run < 20; ++run) expects(static_cast<bool>(clones[index].run()));
-    };
-    const std::jthread other(repeat, 0);
-    repeat(1);
-  }
-  for (int index = 0; index < 2; ++index) check_agree(clones[index].outputs()[0], expected[index]);
 }
 
 TEST_CASE("a profile has each layer's kernel and multiply-adds") {

@@ -41,9 +41,13 @@ class GuardedBuffer {
 
 GuardedBuffer aligned_buffer(std::size_t bytes) { return GuardedBuffer(kernels::round_up(bytes, kernels::alignment)); }
 
+struct Manner {
+  bool overlap = false;  ///< the first input lies as close after the output as the kernel allows
+  int parts = 1;         ///< last to first, so that one that writes beyond its share spoils the next
+};
+
 /// Without a target, or without a kernel for it, runs the reference loop.
-/// With `overlap`, the first input lies as close after the output as the kernel allows.
-Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& op, const ops::Site& site,
+Outcome run_on(const kernels::Table* target, Manner manner, const ops::Operator& op, const ops::Site& site,
                const std::vector<AnyTensor>& inputs) {
   std::deque<GuardedBuffer> buffers;
   std::vector<void*> data;
@@ -68,7 +72,8 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
         [&](const auto& it) { ops::pack(it, kernel, {site, data.data(), nullptr}, target->traits, packed.data()); },
         op);
   }
-  if (overlap && needs.lead) {
+  const int parts = tuned && needs.work > 0 && kernels::has_parts(target->traits) ? manner.parts : 1;
+  if (manner.overlap && needs.lead && (parts == 1 || needs.parts_may_overlap)) {
     const std::size_t lead = kernels::round_up(*needs.lead, alignof(float));
     const std::size_t bytes = std::max(lead + site.input().bytes(), site.output().bytes());
     std::byte* const shared = buffers.emplace_back(kernels::round_up(bytes, alignof(float))).data();
@@ -77,15 +82,18 @@ Outcome run_on(const kernels::Table* target, bool overlap, const ops::Operator& 
   }
   for (int run = 0; run < (ops::is_stateful(op) ? 3 : 1); ++run) {
     if (tuned) {
-      target->functions[kernel.index()](
-          kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data(), state.data()});
+      for (int part = parts; part-- > 0;) {
+        std::fill_n(scratch.data(), needs.scratch_bytes, std::byte{0xFF});
+        target->functions[kernel.index()](
+            kernel, {data.data(), data[inputs.size()], packed.data(), scratch.data(), state.data(), {part, parts}});
+      }
     } else {
       std::visit([&](const auto& it) { ops::run_reference(it, {site, data.data(), scratch.data(), state.data()}); },
                  op);
     }
   }
 
-  Outcome outcome{.outputs = {}, .tuned = tuned};
+  Outcome outcome{.outputs = {}, .tuned = tuned, .kernel = kernels::name_of(kernel)};
   for (std::size_t i = 0; i < site.outputs.size(); ++i)
     outcome.outputs.emplace_back(AnyView(site.outputs[i], data[inputs.size() + i]));
   return outcome;
@@ -133,21 +141,26 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
   const Use use(op, inputs, output, outputs);
   ops::Site site = use.site();
 
-  Outcome expected = run_on(nullptr, false, op, site, inputs);
+  Outcome expected = run_on(nullptr, {}, op, site, inputs);
   expected.tuned = true;
   for (const kernels::Table* const target : available_targets()) {
     INFO(to_text(ops::name_of(op), " of ", site.input(), " on ", target->traits.name));
     for (const Planning planning : {Planning::speed, Planning::least_ram}) {
       site.planning = planning;
-      const Outcome got = run_on(target, planning == Planning::least_ram, op, site, inputs);
+      const Outcome got = run_on(target, {.overlap = planning == Planning::least_ram}, op, site, inputs);
       expected.tuned = expected.tuned && got.tuned;
       for (std::size_t i = 0; i < outputs; ++i) check_agree(got.outputs[i], expected.outputs[i], tolerance);
+      if (planning != Planning::speed) continue;
+      if (expected.kernel.empty()) expected.kernel = got.kernel;
+      INFO("in parts");
+      const int parts = 2 + static_cast<int>(site.input().size() % 3);
+      check_agree(run_on(target, {.overlap = true, .parts = parts}, op, site, inputs).outputs[0], got.outputs[0], 0);
     }
     if (std::visit([&](const auto& it) { return std::same_as<decltype(ops::worker(it, site)), ops::WeightedSum>; },
                    op)) {
       INFO("with weights that are not constant");
       const ops::Site varying{site.inputs, site.outputs, false};
-      check_agree(run_on(target, false, op, varying, inputs).outputs[0], expected.outputs[0], tolerance);
+      check_agree(run_on(target, {.parts = 2}, op, varying, inputs).outputs[0], expected.outputs[0], tolerance);
     }
   }
   return expected;
@@ -155,7 +168,7 @@ Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& in
 
 std::vector<AnyTensor> run_reference(const ops::Operator& op, const std::vector<AnyTensor>& inputs,
                                      const TensorInfo& output, std::size_t outputs) {
-  return run_on(nullptr, false, op, Use(op, inputs, output, outputs).site(), inputs).outputs;
+  return run_on(nullptr, {}, op, Use(op, inputs, output, outputs).site(), inputs).outputs;
 }
 
 AnyTensor result_of(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output) {

@@ -1,6 +1,7 @@
 // Runs one operator on its reference loop and on every target's kernel.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "tyne/ops/operator.hpp"
@@ -11,9 +12,11 @@ namespace tyne::test {
 struct Outcome {
   std::vector<AnyTensor> outputs;  ///< the reference's
   bool tuned = false;              ///< every target had a kernel
+  std::string_view kernel{};       ///< the best target's
 };
 
 /// Checks that the kernels agree with the reference: integers exactly, floats within rounding.
+/// In parts, they have to give just what they give whole.
 /// Every buffer ends at a page that faults. `output` gives each output's type and quantisation.
 /// A stateful operator runs three times from a reset, and the last outputs count.
 Outcome run_everywhere(const ops::Operator& op, const std::vector<AnyTensor>& inputs, const TensorInfo& output,

@@ -10,5 +10,5 @@ target_link_libraries(tyne_files PUBLIC tyne::engine PRIVATE tyne_needs_stb tyne
 add_executable(tyne_command
   ahead_of_time.cpp answers.cpp bench.cpp compile.cpp conversion.cpp header_writer.cpp inspect.cpp main.cpp profile.cpp
   run.cpp spelling.cpp workload.cpp)
-target_link_libraries(tyne_command PRIVATE tyne_files tyne_needs_cli11 tyne_needs_json tyne_strict)
+target_link_libraries(tyne_command PRIVATE tyne_files tyne::threads tyne_needs_cli11 tyne_needs_json tyne_strict)
 set_target_properties(tyne_command PROPERTIES OUTPUT_NAME tyne RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "cpp_text.hpp"
 #include "terminal.hpp"
+#include "tyne/threads.hpp"
 
 namespace tyne::command {
 namespace {
@@ -84,7 +85,10 @@ void add_engine_options(CLI::App& command, Settings& settings) {
   for (const kernels::Table* const target : available_targets()) targets.emplace_back(target->traits.name);
   command.add_option("--instruction-set", settings.options.instruction_set, "The default is the first")
       ->check(CLI::IsMember(targets));
-  command.add_option("--threads", "Inference runs on one thread")->type_name("N")->check(CLI::IsMember({"1"}));
+  const auto set_threads = [&](int count) { settings.options.threads = threads(count); };
+  command.add_option_function<int>("--threads", set_threads, "The default is 1")
+      ->type_name("N")
+      ->check(CLI::Range(1, max_threads));
 }
 
 void add_compile_options(CLI::App& command, Settings& settings) {

@@ -5,9 +5,11 @@
 
 namespace tyne::engine {
 
-template <>
-const kernels::Table& table_of<simd::TYNE_TARGET>() {
-  return kernels::table<simd::TYNE_TARGET>;
+template <class Target>
+const kernels::Table& table_of() {
+  return kernels::table<Target>;
 }
+
+template const kernels::Table& table_of<simd::TYNE_TARGET>();
 
 }  // namespace tyne::engine

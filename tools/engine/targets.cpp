@@ -1,6 +1,9 @@
 // Asks the processor which targets it can run.
 #include "tyne/runtime/targets.hpp"
 
+#include <algorithm>
+#include <array>
+#include <string_view>
 #include <vector>
 
 #include "tables.hpp"
@@ -11,22 +14,53 @@
 
 namespace tyne {
 
-std::vector<const kernels::Table*> available_targets() {
-  std::vector<const kernels::Table*> targets;
+namespace simd {
+struct Scalar;
+struct Portable;
+struct Sse2;
+struct Avx2;
+struct AvxVnni;
+struct Avx512;
+struct Avx512Vnni;
+struct NeonDot;
+}  // namespace simd
+
+namespace {
+
+using Tables = std::vector<const kernels::Table*>;
+
+constexpr bool is_built(std::string_view name) {
+  constexpr auto built = std::to_array<std::string_view>({TYNE_BUILT_TARGETS});
+  return std::ranges::find(built, name) != built.end();
+}
+
+template <class Target, const simd::Traits& Described>
+void add(Tables& tables, bool is_supported = true) {
+  if constexpr (is_built(Described.name)) {
+    if (is_supported) tables.push_back(&engine::table_of<Target>());
+  }
+}
+
+}  // namespace
+
+Tables available_targets() {
+  Tables tables;
 #if defined(__x86_64__)
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
-    targets.push_back(&engine::table_of<simd::Avx512Vnni>());
-  }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    targets.push_back(&engine::table_of<simd::Avx2>());
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512vl");
+  add<simd::Avx512Vnni, simd::avx512_vnni>(tables, has_avx512 && __builtin_cpu_supports("avx512vnni"));
+  add<simd::Avx512, simd::avx512>(tables, has_avx512);
+  add<simd::AvxVnni, simd::avx_vnni>(tables, has_avx2 && __builtin_cpu_supports("avxvnni"));
+  add<simd::Avx2, simd::avx2>(tables, has_avx2);
+  add<simd::Sse2, simd::sse2>(tables);
 #elif defined(__aarch64__) && defined(__linux__)
-  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) targets.push_back(&engine::table_of<simd::NeonDot>());
+  add<simd::NeonDot, simd::neon_dot>(tables, (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0);
 #endif
-  targets.push_back(&engine::table_of<simd::Portable>());
-  targets.push_back(&engine::table_of<simd::Scalar>());
-  return targets;
+  add<simd::Portable, simd::portable>(tables);
+  add<simd::Scalar, simd::scalar>(tables);
+  return tables;
 }
 
 }  // namespace tyne

@@ -1,4 +1,4 @@
-// Rewrites of a graph. None changes a result.
+// Rewrites of a graph. None changes a result, beyond the rounding of floats.
 #pragma once
 
 #include <algorithm>
@@ -119,6 +119,30 @@ constexpr void fuse_padding(Graph& graph) {
   remove_dead_nodes(graph);
 }
 
+/// Files spell swish as x * logistic(x). For floats that is two passes over the tensor, and a copy of it.
+TYNE_WHEN_USED
+constexpr void fuse_swish(Graph& graph) {
+  const auto is_logistic = [](const Node& node) {
+    const auto* const unary = std::get_if<ops::Unary>(&node.op);
+    return unary != nullptr && unary->kind == ops::UnaryKind::logistic;
+  };
+  if (std::none_of(graph.nodes.begin(), graph.nodes.end(), is_logistic)) return;
+  const std::vector<detail::Links> links = detail::link_values(graph);
+  for (Node& node : graph.nodes) {
+    const auto* const product = std::get_if<ops::Binary>(&node.op);
+    if (product == nullptr || product->kind != ops::BinaryKind::mul || product->activation != activation::none)
+      continue;
+    if (graph.values[node.outputs[0]].info.type != DataType::float32) continue;
+    for (const std::size_t side : {0, 1}) {
+      const auto [gate, readers] = links[node.inputs[side]];
+      if (gate == nullptr || readers > 1 || !is_logistic(*gate) || gate->inputs[0] != node.inputs[1 - side]) continue;
+      node = {ops::Unary{ops::UnaryKind::swish}, gate->inputs, node.outputs};
+      break;
+    }
+  }
+  remove_dead_nodes(graph);
+}
+
 /// By value, whether it can differ from one run to the next.
 TYNE_WHEN_USED
 constexpr std::vector<std::uint8_t> varying_values(const Graph& graph) {
@@ -163,6 +187,7 @@ constexpr void simplify(Graph& graph) {
   remove_dead_nodes(graph);
   fuse_activations(graph);
   fuse_padding(graph);
+  fuse_swish(graph);
   copy_out_of_variables(graph);
   fold_constants(graph);
 }

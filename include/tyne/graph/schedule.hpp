@@ -16,6 +16,7 @@ struct Schedule {
   std::uint64_t arena_bytes = 0;
   std::uint64_t state_bytes = 0;     ///< at the start of the arena
   std::uint64_t prepared_bytes = 0;  ///< at most; packing leaves out what it can
+  std::int64_t shared_work = 0;      ///< of the steps that have several parts
   /// Equal for two schedules whose steps can read each other's packed data.
   std::uint32_t fingerprint = kernels::packed_format;
 };

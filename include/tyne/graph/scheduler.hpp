@@ -22,6 +22,7 @@ struct ScheduleOptions {
   Planning planning = Planning::speed;
   bool keep_inputs = true;                ///< otherwise a run may overwrite them
   std::span<const char* const> packed{};  ///< ahead of time, for the steps that need it, in order
+  int threads = 1;
 };
 
 /// The most steps and operands that a graph's schedule can have.
@@ -149,12 +150,14 @@ class Scheduler {
     if (slots_[node.outputs[0]].source != node.outputs[0]) step.role = Step::Role::alias;
     const kernels::Needs needs = step.role == Step::Role::alias ? kernels::Needs{} : choose_kernel(node, step);
     if (needs.packed_bytes > 0 && !needs.reads_all_inputs) step.inputs_read = 1;
+    if (options_.threads > 1) divide(step, needs);
     for (std::size_t i = 0; step.role == Step::Role::runs && i < step.inputs_read; ++i)
       keep_if_supplied(node.inputs[i]);
 
     step.first_operand = result_.places.size();
     for (const ValueId input : node.inputs) list_operand(input);
-    const bool overlaps = needs.lead && take_over_input(node, *needs.lead, step);
+    const bool overlaps =
+        needs.lead && (step.parts == 1 || needs.parts_may_overlap) && take_over_input(node, *needs.lead, step);
     for (const ValueId output : node.outputs) {
       if (step.role == Step::Role::folded) home(output).place = add_prepared(info(output).bytes());
       if (step.role == Step::Role::runs && !overlaps) give_block(output);
@@ -184,6 +187,15 @@ class Scheduler {
           return ops::reference_needs(op, site);
         },
         node.op);
+  }
+
+  /// Handing a part to another thread, and fetching its results, takes about a microsecond.
+  constexpr void divide(Step& step, const kernels::Needs& needs) {
+    constexpr std::int64_t least_work = 100'000;
+    if (needs.work < 2 * least_work || !options_.target || !kernels::has_parts(*options_.target)) return;
+    step.parts = static_cast<int>(std::min<std::int64_t>(needs.work / least_work, options_.threads));
+    step.part_scratch_bytes = kernels::round_up(needs.scratch_bytes, kernels::alignment);
+    result_.shared_work += std::min(needs.work, std::int64_t{1} << 32);
   }
 
   /// Gives the output the memory of a first input that is read here for the last time, if that pays.
@@ -216,7 +228,9 @@ class Scheduler {
   }
 
   constexpr void give_memory(const Node& node, Step& step, const kernels::Needs& needs) {
-    if (needs.scratch_bytes > 0) step.scratch = add_block(needs.scratch_bytes, now_);
+    if (needs.scratch_bytes > 0) {
+      step.scratch = add_block(needs.scratch_bytes + (step.parts - std::uint64_t{1}) * step.part_scratch_bytes, now_);
+    }
     step.state = add_state(needs.state_bytes);
     if (needs.packed_bytes == 0) return;
     step.is_twin = node.twin != 0;

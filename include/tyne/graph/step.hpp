@@ -61,6 +61,8 @@ struct Step {
   bool is_twin = false;       ///< an earlier step has packed the same data
   std::uint64_t scratch = 0;  ///< offset in the arena
   std::uint64_t state = 0;    ///< offset in the arena
+  int parts = 1;              ///< at most, for threads
+  std::size_t part_scratch_bytes = 0;
   /// When the output takes over the first input's memory and needs a head start, the input first moves
   /// from the output's place to its own. This is its size then, and otherwise zero.
   std::size_t moved_bytes = 0;

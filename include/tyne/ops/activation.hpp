@@ -32,6 +32,8 @@ struct Activation {
   [[nodiscard]] constexpr kernels::Codes codes(const TensorInfo& output) const {
     return kernels::Codes::of(output, range(output));
   }
+
+  friend constexpr bool operator==(const Activation&, const Activation&) = default;
 };
 
 namespace activation {

@@ -64,19 +64,30 @@ struct Concat {
 
   TYNE_WHEN_USED
   [[nodiscard]] constexpr kernels::Kernel kernel(const Site& site, const simd::Traits& /*target*/) const {
-    for (const TensorInfo& input : site.inputs) {
-      if (converts(input, site.output())) return {};
-    }
-    return kernels::Join{rows_of(site), static_cast<std::ptrdiff_t>(site.output().bytes()) / rows_of(site),
-                         static_cast<int>(site.inputs.size())};
+    return join(site);
   }
 
+  TYNE_WHEN_USED
   void pack(const Call& call, const simd::Traits& /*target*/, std::byte* packed) const {
-    auto* length = reinterpret_cast<std::int32_t*>(packed);
-    for (const TensorInfo& input : call.inputs) *length++ = static_cast<std::int32_t>(input.bytes() / rows_of(call));
+    const kernels::Join plan = join(call);
+    for (int index = 0; index < plan.inputs; ++index) {
+      const TensorInfo& input = call.inputs[index];
+      reinterpret_cast<std::int32_t*>(packed)[index] = static_cast<std::int32_t>(input.bytes() / plan.rows);
+      if (!plan.converts) continue;
+      std::byte* const table = packed + plan.table_offset(index);
+      for (int code = 0; code < 256; ++code) table[code] = static_cast<std::byte>(code);
+      if (converts(input, call.output())) convert(table, 256, input, call.output());
+    }
   }
 
  private:
+  [[nodiscard]] constexpr kernels::Join join(const Site& site) const {
+    bool any_converts = false;
+    for (const TensorInfo& input : site.inputs) any_converts = any_converts || converts(input, site.output());
+    return {rows_of(site), static_cast<std::ptrdiff_t>(site.output().bytes()) / rows_of(site),
+            static_cast<int>(site.inputs.size()), any_converts};
+  }
+
   [[nodiscard]] constexpr std::ptrdiff_t rows_of(const Site& site) const {
     return site.output().shape.product(0, from_start(axis, site.output().shape));
   }

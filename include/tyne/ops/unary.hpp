@@ -34,7 +34,7 @@ struct Unary {
   float slope = 0.2F;                   ///< of leaky_relu
   Grid grid{};                          ///< of fake_quant
 
-  static constexpr std::array<Signature, 23> signatures{{
+  static constexpr std::array<Signature, 24> signatures{{
       {"abs", domain::reals | domain::integers},
       {"ceil", domain::floats},
       {"elu", domain::reals},
@@ -54,6 +54,7 @@ struct Unary {
       {"sign", domain::floats | domain::integers},
       {"sqrt", domain::reals},
       {"square", domain::reals | domain::integers},
+      {"swish", domain::floats},
       {"tanh", domain::reals},
       {"cos", domain::reals},
       {"sin", domain::reals},
@@ -172,6 +173,7 @@ struct Unary {
     if constexpr (K == Kind::sin) return narrow(std::sin(wide));
     if constexpr (K == Kind::sqrt) return std::sqrt(x);
     if constexpr (K == Kind::square) return x * x;
+    if constexpr (K == Kind::swish) return x * logistic_of(x);
     if constexpr (K == Kind::tanh) return narrow(std::tanh(wide));
   }
 

@@ -27,8 +27,8 @@ struct WeightedSum : WeightedLayer {
     if (!any) return {};
     if (layer.needs_folding()) return kernels::FoldedConvolution::of(*any, layer, *shape);
     if (any->is_raw()) return *any;
-    if (any->is_float()) return plain_kernel<float>(any->plan, {}, any->bounds);
-    return plain_kernel<std::uint8_t>(any->plan, any->operands, any->codes);
+    if (any->is_float()) return plain_kernel<float>(site, target, any->plan, {}, any->bounds);
+    return plain_kernel<std::uint8_t>(site, target, any->plan, any->operands, any->codes);
   }
 
   void pack_for(const std::same_as<kernels::Kernel> auto& kernel, const Call& call, std::byte* packed) const {
@@ -41,14 +41,14 @@ struct WeightedSum : WeightedLayer {
 
   template <simd::Lane E, kernels::Access access>
   void pack_for(const kernels::Convolution<E, access>& kernel, const Call& call, std::byte* packed) const {
-    const auto pack_as = [&]<class W> {
-      kernels::pack_convolution(kernel.plan, filter<W>(call), kernel.input.zero_point, packed);
-    };
-    if constexpr (std::same_as<E, float>) {
-      pack_as.template operator()<float>();
-    } else {
-      with_8_bit(call.inputs[1].type, pack_as);
-    }
+    with_filter<E>(call, [&](const auto& weights) {
+      kernels::pack_convolution(kernel.plan, weights, kernel.input.zero_point, packed);
+    });
+  }
+
+  template <simd::Lane E>
+  void pack_for(const kernels::Winograd<E>& kernel, const Call& call, std::byte* packed) const {
+    with_filter<E>(call, [&](const auto& weights) { kernel.pack(weights, packed); });
   }
 
   TYNE_WHEN_USED
@@ -70,11 +70,31 @@ struct WeightedSum : WeightedLayer {
 
  private:
   template <simd::Lane E>
-  static constexpr kernels::Kernel plain_kernel(const kernels::ConvPlan& plan, kernels::Codes input,
-                                                kernels::Coding<E> output) {
+  void with_filter(const Call& call, auto&& body) const {
+    if constexpr (std::same_as<E, float>) {
+      body(filter<float>(call));
+    } else {
+      with_8_bit(call.inputs[1].type, [&]<class W> { body(filter<W>(call)); });
+    }
+  }
+
+  template <simd::Lane E>
+  [[nodiscard]] constexpr kernels::Kernel plain_kernel(const Site& site, const simd::Traits& target,
+                                                       const kernels::ConvPlan& plan, kernels::Codes input,
+                                                       kernels::Coding<E> output) const {
     using kernels::Access;
-    if (plan.access == Access::depthwise) return kernels::Convolution<E, Access::depthwise>{plan, input, output};
-    return kernels::Convolution<E, Access::dense>{plan, input, output};
+    constexpr bool is_float = std::same_as<E, float>;
+    // Neither of these lets its output overlap its input.
+    if (site.planning == Planning::speed) {
+      if (const auto winograd = kernels::Winograd<E>::plan(layer.shape, input, output, target)) return *winograd;
+      if constexpr (is_float) {
+        const auto sliding = kernels::SlidingDepthwise::plan(layer.shape, site.inputs.size() > 2, output, target);
+        if (sliding) return *sliding;
+      }
+    }
+    if (plan.access == Access::dense) return kernels::Convolution<E, Access::dense>{plan, input, output};
+    if (plan.is_depthwise()) return kernels::Convolution<E, Access::depthwise>{plan, input, output};
+    return kernels::Convolution<E, is_float ? Access::lengthwise : Access::narrow>{plan, input, output};
   }
 
   template <class Deferred>
@@ -133,7 +153,7 @@ struct WeightedSum : WeightedLayer {
                                 .images = shape.window.batches,
                                 .channels = shape.outputs};
     kernels::ConvDemands demands{
-        .rescales = is_8_bit(any.output) && !repacks, .may_spread = !repacks, .planning = site.planning};
+        .rescales = is_8_bit(any.output) && !repacks, .is_plain = repacks, .planning = site.planning};
     if (is_8_bit(any.output)) any.codes = activation.codes(site.output());
     if (!any.is_float()) {
       const TensorInfo bytes = as_bytes(site.input(), target);
@@ -141,7 +161,7 @@ struct WeightedSum : WeightedLayer {
       demands.operands = bytes.type;
       demands.input_bytes = any.input_planes();
       demands.output_bytes = demands.rescales ? 1 : 4 * any.input_planes() * any.weight_planes();
-      demands.passes = repacks ? 1 : kernels::weight_passes(weights, target);
+      demands.passes = repacks ? 1 : kernels::weight_passes(weights);
     }
     if (!any.is_float() && !demands.rescales) {
       if (!fits_raw_sums(shape, weights, repacks)) return std::nullopt;

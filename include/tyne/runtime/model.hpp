@@ -123,6 +123,8 @@ class Model {
   /// The steps, with the kernel that each runs on.
   [[nodiscard]] const Schedule& schedule() const { return program_->schedule; }
   [[nodiscard]] std::size_t arena_bytes() const { return arena_.bytes().size(); }
+  /// That a run may use. It is one for a model that is too small to gain by more.
+  [[nodiscard]] int threads() const { return program_->team ? program_->team->size() : 1; }
   /// Empty on the reference back end.
   [[nodiscard]] std::string_view instruction_set() const {
     return program_->target != nullptr ? program_->target->traits.name : std::string_view();

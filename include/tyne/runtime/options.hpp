@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "tyne/kernels/buffers.hpp"
+#include "tyne/runtime/team.hpp"
 
 namespace tyne {
 
@@ -25,7 +27,8 @@ struct Limits {
 struct Options {
   Backend backend = Backend::cpu;
   Planning planning = Planning::speed;
-  std::string instruction_set{};  ///< one of `available_targets()`; empty for the best
+  std::string instruction_set{};    ///< one of `available_targets()`; empty for the best
+  std::shared_ptr<Team> threads{};  ///< from tyne/threads.hpp; without any, a run keeps to its caller's thread
   Limits limits{};
 };
 

@@ -107,9 +107,12 @@ TYNE_ENGINE_FUNCTION Result<std::shared_ptr<const Program>> make_program(OwningG
     if (varies[variable.initial] != 0) return fail("a variable's initial value must be a constant");
   }
   share_constants(graph);
-  ScheduleOptions scheduling{.planning = options.planning};
+  ScheduleOptions scheduling{.planning = options.planning, .threads = options.threads ? options.threads->size() : 1};
   if (*target != nullptr) scheduling.target = (*target)->traits;
   program->schedule = Scheduler<>(graph, scheduling).schedule();
+  // Waking a thread takes longer than it could save a small model.
+  constexpr std::int64_t least_shared_work = 8'000'000;
+  if (program->schedule.shared_work >= least_shared_work) program->team = options.threads;
   TYNE_TRY(check_memory(program->schedule, options.limits.memory_bytes));
   TYNE_TRY(fill_prepared(*program));
   return program;

@@ -25,6 +25,12 @@ struct LayerProfile {
   std::chrono::nanoseconds time;  ///< the median
 };
 
+TYNE_WHEN_USED
+std::int64_t multiply_adds(const Step& step, const Schedule& schedule) {
+  if (step.role != Step::Role::runs) return 0;
+  return std::visit([&](const auto& op) { return ops::multiply_adds(op, step.site(schedule.infos.data())); }, step.op);
+}
+
 /// Runs the model on its inputs as they are, once to warm up and then `runs` times. State moves on as in any run.
 TYNE_WHEN_USED
 Result<std::vector<LayerProfile>> profile(Model& model, std::size_t runs = 20) {
@@ -38,7 +44,7 @@ Result<std::vector<LayerProfile>> profile(Model& model, std::size_t runs = 20) {
                       ops::name_of(step.op),
                       kernels::is_tuned(step.kernel) ? kernels::name_of(step.kernel) : "reference",
                       site.output(),
-                      std::visit([&](const auto& op) { return ops::multiply_adds(op, site); }, step.op),
+                      multiply_adds(step, schedule),
                       {}});
   }
 

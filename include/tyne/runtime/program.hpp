@@ -11,6 +11,7 @@
 #include "tyne/kernels/table.hpp"
 #include "tyne/runtime/aligned_buffer.hpp"
 #include "tyne/runtime/ports.hpp"
+#include "tyne/runtime/team.hpp"
 
 namespace tyne::detail {
 
@@ -27,6 +28,7 @@ struct Program {
   std::vector<PortName> output_names;
   const kernels::Table* target = nullptr;  ///< null on the reference back end
   Reference run_reference = nullptr;       ///< so that only `prepare` compiles the reference loops
+  std::shared_ptr<Team> team;
   std::int64_t loop_iterations = 0;
   AlignedBuffer prepared;
   std::vector<std::shared_ptr<const void>> keep_alive;
@@ -43,7 +45,7 @@ struct Program {
       if (step.role != role) continue;
       void* const* const data = addresses + step.first_operand;
       if (kernels::is_tuned(step.kernel)) {
-        target->functions[step.kernel.index()](step.kernel, step.set_up(data, memory));
+        run_kernel(step, step.set_up(data, memory));
       } else {
         run_reference(step.op, step.call(schedule.infos.data(), data, memory));
         if (*memory.fault) return &step;
@@ -55,6 +57,19 @@ struct Program {
 
   const Step* run(Step::Role role, Memory memory, void* const* addresses) const {
     return run(role, memory, addresses, [](const Step& /*step*/) {});
+  }
+
+ private:
+  void run_kernel(const Step& step, const kernels::Buffers& buffers) const {
+    const kernels::Table::Function function = target->functions[step.kernel.index()];
+    if (step.parts == 1 || team == nullptr) return function(step.kernel, buffers);
+    const auto run_part = [&](kernels::Part part) {
+      kernels::Buffers own = buffers;
+      own.part = part;
+      own.scratch += part.index * step.part_scratch_bytes;
+      function(step.kernel, own);
+    };
+    team->share(step.parts, Team::Job(&run_part));
   }
 };
 

@@ -24,6 +24,14 @@
 
 namespace tyne::simd {
 
+/// Makes what is used after a hot loop stay in memory until then, so that the loop has all the registers.
+template <class Value>
+TYNE_INLINE const Value& from_memory(const Value& value) {
+  const Value* address = &value;
+  asm volatile("" : "+r"(address));
+  return *address;
+}
+
 /// Calls `body` with 0 to Count - 1 as constants, for where an index is a template argument.
 template <int Count>
 TYNE_INLINE void unroll(auto&& body) {

@@ -4,12 +4,23 @@
 #if defined(TYNE_PLAIN_TARGET)
 #include "tyne/simd/portable.hpp"
 #define TYNE_NATIVE_TARGET TYNE_PLAIN_TARGET
-#elif defined(__AVX512VNNI__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#ifdef __AVX512VNNI__
 #include "tyne/simd/avx512_vnni.hpp"
 #define TYNE_NATIVE_TARGET Avx512Vnni
+#else
+#include "tyne/simd/avx512.hpp"
+#define TYNE_NATIVE_TARGET Avx512
+#endif
+#elif defined(__AVXVNNI__) && defined(__FMA__)
+#include "tyne/simd/avx_vnni.hpp"
+#define TYNE_NATIVE_TARGET AvxVnni
 #elif defined(__AVX2__) && defined(__FMA__)
 #include "tyne/simd/avx2.hpp"
 #define TYNE_NATIVE_TARGET Avx2
+#elif defined(__x86_64__) && defined(__SSE2__)
+#include "tyne/simd/sse2.hpp"
+#define TYNE_NATIVE_TARGET Sse2
 #elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
 #include "tyne/simd/neon_dot.hpp"
 #define TYNE_NATIVE_TARGET NeonDot

@@ -4,6 +4,8 @@
 #include <arm_neon.h>
 
 #include <array>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -42,13 +44,16 @@ struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
   TYNE_INLINE static Vector<E> load_quad(const E* from) {
     return load(from);
   }
-  template <int Word>
-  TYNE_INLINE static Floats multiply_add_word(Floats sum, Floats quad, Floats weights) {
-    return vfmaq_laneq_f32(sum, weights, quad, Word);
-  }
-  template <int Word>
-  TYNE_INLINE static Ints multiply_add_word(Ints sum, Bytes quad, Bytes weights) {
-    return vdotq_laneq_s32(sum, vreinterpretq_s8_u8(weights), vreinterpretq_s8_u8(quad), Word);
+  template <int Word, class Sum, Lane E, std::size_t Vectors>
+  TYNE_INLINE static void multiply_add_row(Sum* sums, Vector<E> quad, const std::array<Vector<E>, Vectors>& weights) {
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      if constexpr (std::same_as<E, float>) {
+        sums[v] = vfmaq_laneq_f32(sums[v], weights[v], quad, Word);
+      } else {
+        sums[v] = vdotq_laneq_s32(sums[v], vreinterpretq_s8_u8(weights[v]), vreinterpretq_s8_u8(quad), Word);
+      }
+    }
   }
 
   TYNE_INLINE static Floats clamp(Floats value, Floats low, Floats high) {
@@ -93,21 +98,22 @@ struct NeonDot : XsimdBase<NeonDot, xsimd::neon64> {
             vzip2q_u8(even_high, odd_high)};
   }
 
-  TYNE_INLINE static Bytes lookup(Bytes bytes, const std::uint8_t* table) {
-    Bytes result(0);
-    TYNE_UNROLL
-    for (int first = 0; first < 256; first += 64) {
-      result = vqtbx4q_u8(result, vld1q_u8_x4(table + first), bytes - Bytes(static_cast<std::uint8_t>(first)));
-    }
-    return result;
-  }
+  class ByteTable {
+   public:
+    TYNE_INLINE explicit ByteTable(const std::uint8_t* entries) : entries_(entries) {}
 
-  TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
-    const auto pair = [&](int lane) TYNE_INLINE_LAMBDA {
-      return word_at(reinterpret_cast<const std::uint8_t*>(table + index.data[lane]));
-    };
-    return int32x4_t{pair(0), pair(1), pair(2), pair(3)};
-  }
+    TYNE_INLINE Bytes operator()(Bytes bytes) const {
+      Bytes result(0);
+      TYNE_UNROLL
+      for (int first = 0; first < 256; first += 64) {
+        result = vqtbx4q_u8(result, vld1q_u8_x4(entries_ + first), bytes - Bytes(static_cast<std::uint8_t>(first)));
+      }
+      return result;
+    }
+
+   private:
+    const std::uint8_t* entries_;
+  };
 
   class Rescale {
    public:

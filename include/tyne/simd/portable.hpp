@@ -110,16 +110,19 @@ struct PlainCpp {
     });
   }
 
-  /// Four consecutive words, in whatever form `multiply_add_word` reads fastest.
+  /// Four consecutive words, in whatever form `multiply_add_row` reads fastest.
   template <Lane E>
   TYNE_INLINE static const E* load_quad(const E* from) {
     return from;
   }
 
-  /// `multiply_add` with one word of the quad in every lane.
-  template <int Word, class Sum, Lane E>
-  TYNE_INLINE static Sum multiply_add_word(const Sum& sum, const E* quad, const Vector<E>& weights) {
-    return multiply_add(sum, broadcast(quad + Word * (4 / sizeof(E))), weights);
+  /// `multiply_add` for each vector of weights, with one word of the quad in every lane.
+  template <int Word, class Sum, Lane E, std::size_t Vectors>
+  TYNE_INLINE static void multiply_add_row(Sum* sums, const E* quad, const std::array<Vector<E>, Vectors>& weights) {
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[v] = multiply_add(sums[v], broadcast(quad + Word * (4 / sizeof(E))), weights[v]);
+    }
   }
 
   /// As `std::max` and `std::min`: a NaN in `b` is ignored, a NaN in `a` stays.
@@ -223,10 +226,20 @@ struct PlainCpp {
     return words;
   }
 
-  /// Replaces each byte by its entry in a table of 256.
-  TYNE_INLINE static Bytes lookup(const Bytes& bytes, const std::uint8_t* table) {
-    return Bytes::from([&](int i) { return table[bytes[i]]; });
-  }
+  // A target with 16-bit operands adds `load_widened`, which reads half a vector of int8 as such.
+
+  /// Replaces each byte by its entry in a table of 256, which must outlive this.
+  class ByteTable {
+   public:
+    TYNE_INLINE explicit ByteTable(const std::uint8_t* entries) : entries_(entries) {}
+
+    TYNE_INLINE Bytes operator()(const Bytes& bytes) const {
+      return Bytes::from([&](int i) { return entries_[bytes[i]]; });
+    }
+
+   private:
+    const std::uint8_t* entries_;
+  };
 
   /// For each index, that entry in the lane's low half and the next one in its high half.
   TYNE_INLINE static Ints lookup_pairs(const Ints& index, const std::uint16_t* table) {

@@ -41,13 +41,14 @@ struct HalfAngle {
 
 }  // namespace detail
 
-/// The error is relative, so even a tiny probability keeps its digits.
+/// Times a factor, which is free. The error is relative, so even a tiny probability keeps its digits.
 template <Target T>
-TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x) {
+TYNE_INLINE typename T::Floats logistic(const typename T::Floats& x,
+                                        const typename T::Floats& factor = typename T::Floats(1.0F)) {
   using Floats = typename T::Floats;
   const Floats one(1.0F);
   const Exponential<T> odds_against(Floats(0.0F) - x);
-  return T::divide(one, T::multiply_add(one, odds_against.power, one + odds_against.excess));
+  return T::divide(factor, T::multiply_add(one, odds_against.power, one + odds_against.excess));
 }
 
 /// A quicker logistic with an absolute error, which is all that a gate needs:

@@ -20,7 +20,7 @@ concept Target = requires(typename T::Floats floats, typename T::Ints ints, type
   { T::load(memory) } -> std::same_as<typename T::Bytes>;
   { T::load(memory, 1) } -> std::same_as<typename T::Bytes>;
   { T::broadcast(memory) } -> std::same_as<typename T::Bytes>;
-  { T::lookup(bytes, memory) } -> std::same_as<typename T::Bytes>;
+  { typename T::ByteTable(memory)(bytes) } -> std::same_as<typename T::Bytes>;
   { T::narrow(T::widen(bytes), 0) } -> std::same_as<typename T::Bytes>;
   { T::narrow_shorts(T::widen_shorts(bytes)[0], ints) } -> std::same_as<typename T::Bytes>;
   { rescale.apply(rescale.amplify(ints)) } -> std::same_as<typename T::Ints>;

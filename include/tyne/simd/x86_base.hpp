@@ -1,8 +1,8 @@
 // What the x86 targets share.
 #pragma once
 
-#include <immintrin.h>
-
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 
@@ -13,6 +13,7 @@ namespace tyne::simd {
 
 template <class Self, class Architecture>
 struct X86Base : XsimdBase<Self, Architecture> {
+  using Bytes = xsimd::batch<std::uint8_t, Architecture>;
   using Ints = xsimd::batch<std::int32_t, Architecture>;
   using Longs = xsimd::batch<std::int64_t, Architecture>;
 
@@ -22,10 +23,77 @@ struct X86Base : XsimdBase<Self, Architecture> {
     return from;
   }
 
-  template <int Word, class Sum, Lane E>
-  TYNE_INLINE static Sum multiply_add_word(Sum sum, const E* quad, xsimd::batch<E, Architecture> weights) {
-    return Self::multiply_add(sum, Self::broadcast(quad + Word * (4 / sizeof(E))), weights);
+  template <int Word, class Sum, Lane E, std::size_t Vectors>
+  TYNE_INLINE static void multiply_add_row(Sum* sums, const E* quad,
+                                           const std::array<xsimd::batch<E, Architecture>, Vectors>& weights) {
+    const auto word = Self::broadcast(quad + Word * (4 / sizeof(E)));
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) Self::add_in_place(sums[v], word, weights[v]);
   }
+
+  /// `multiply_add` within a full tile, where a target may have to keep the compiler from moving the sum.
+  template <class Sum, class Vector>
+  TYNE_INLINE static void add_in_place(Sum& sum, Vector operands, Vector weights) {
+    sum = Self::multiply_add(sum, operands, weights);
+  }
+
+  // Instructions unpack within each 16 bytes. `Self::zip` does that, and `Self::deal_words` and `deal_longs` first
+  // spread the elements over those blocks so that they come out in order. GCC keeps a const array of vectors in memory.
+
+  TYNE_INLINE static std::array<Ints, 4> widen(Bytes bytes) {
+    std::array<Bytes, 4> words = zip_words(zip_bytes(Self::deal_words(bytes)), {Bytes(0), Bytes(0)});
+    return {words[0].data, words[1].data, words[2].data, words[3].data};
+  }
+
+  TYNE_INLINE static auto to_operands(Bytes bytes) {
+    if constexpr (Self::traits.operand == DotOperand::int16) {
+      return zip_bytes(Self::deal_longs(bytes));
+    } else {
+      return std::array{bytes};
+    }
+  }
+
+  TYNE_INLINE static std::array<Bytes, 4> interleave(const std::array<Bytes, 2>& rows) {
+    std::array<Bytes, 2> pairs = zip_bytes(Self::deal_words(rows[0]), Self::deal_words(rows[1]));
+    std::array<Bytes, 2> low = zip_bytes(pairs[0]);
+    std::array<Bytes, 2> high = zip_bytes(pairs[1]);
+    return {low[0], low[1], high[0], high[1]};
+  }
+
+  TYNE_INLINE static std::array<Bytes, 4> interleave(const std::array<Bytes, 4>& rows) {
+    return zip_words(zip_bytes(Self::deal_words(rows[0]), Self::deal_words(rows[1])),
+                     zip_bytes(Self::deal_words(rows[2]), Self::deal_words(rows[3])));
+  }
+
+  /// A shuffle looks up 16 entries, and gives zero for a negative index. So each row of a half of the table is kept as
+  /// its difference from the row before, and an index collects those of all rows up to its own.
+  class ByteTable {
+   public:
+    TYNE_INLINE explicit ByteTable(const std::uint8_t* entries) {
+      TYNE_UNROLL
+      for (int row = 0; row < 2 * half; ++row, entries += 16) {
+        rows_[row] = Self::repeat_16_bytes(entries);
+        if (row % half != 0) rows_[row] ^= Self::repeat_16_bytes(entries - 16);
+      }
+    }
+
+    TYNE_INLINE Bytes operator()(Bytes bytes) const {
+      Bytes index = bytes & Bytes(127);
+      Bytes low(0);
+      Bytes high(0);
+      TYNE_UNROLL
+      for (int row = 0; row < half; ++row, index -= Bytes(16)) {
+        low ^= Self::shuffle_bytes(rows_[row], index);
+        high ^= Self::shuffle_bytes(rows_[half + row], index);
+      }
+      return Self::select_by_sign(bytes, low, high);
+    }
+
+   private:
+    static constexpr int half = 8;
+
+    std::array<Bytes, std::size_t{2} * half> rows_;
+  };
 
   /// Both roundings in one 64-bit multiply-add. For a right shift s >= 1 they equal
   ///     (x * mantissa + 2^30 + 2^(30 + s) - (x < 0 ? 2^31 : 0)) >> (31 + s),
@@ -89,6 +157,23 @@ struct X86Base : XsimdBase<Self, Architecture> {
     Half even_;
     Half odd_;
   };
+
+ protected:
+  /// Compilers otherwise regroup the additions of several steps, and spill the products.
+  TYNE_INLINE static Ints add_in_order(Ints sum, Ints products) {
+    auto total = (sum + products).data;
+    asm("" : "+v"(total));
+    return total;
+  }
+
+ private:
+  TYNE_INLINE static std::array<Bytes, 2> zip_bytes(Bytes a, Bytes b = Bytes(0)) { return Self::template zip<8>(a, b); }
+
+  TYNE_INLINE static std::array<Bytes, 4> zip_words(const std::array<Bytes, 2>& a, const std::array<Bytes, 2>& b) {
+    std::array<Bytes, 2> low = Self::template zip<16>(a[0], b[0]);
+    std::array<Bytes, 2> high = Self::template zip<16>(a[1], b[1]);
+    return {low[0], low[1], high[0], high[1]};
+  }
 };
 
 }  // namespace tyne::simd

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -90,6 +91,13 @@ struct XsimdBase {
   TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }
   TYNE_INLINE static Ints to_bits(Floats floats) { return reinterpret_cast<typename Ints::register_type>(floats.data); }
   TYNE_INLINE static Floats from_bits(Ints bits) { return reinterpret_cast<typename Floats::register_type>(bits.data); }
+
+  TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
+    auto lanes = std::bit_cast<std::array<std::int32_t, Ints::size>>(index);
+    TYNE_UNROLL
+    for (std::int32_t& lane : lanes) lane = word_at(reinterpret_cast<const std::uint8_t*>(table + lane));
+    return std::bit_cast<Ints>(lanes);
+  }
 
  protected:
   TYNE_INLINE static std::int32_t word_at(const std::uint8_t* from) {

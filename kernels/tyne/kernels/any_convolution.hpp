@@ -66,7 +66,8 @@ struct AnyConvolution {
   [[nodiscard]] constexpr Needs needs() const {
     if (!is_raw()) return plan.needs();
     Needs all{.packed_bytes = table_bytes() + weight_planes() * plane_bytes,
-              .scratch_bytes = scales_offset() + (is_hybrid() ? images * sizeof(DynamicScale) : 0)};
+              .scratch_bytes = scales_offset() + (is_hybrid() ? images * sizeof(DynamicScale) : 0),
+              .work = plan.output_rows() > 1 ? plan.work() : 0};
     // The whole input has gone to scratch before any output is written.
     if (!is_8_bit(input)) all.lead = 0;
     return all;
@@ -93,15 +94,19 @@ struct AnyConvolution {
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    if (plan.access == Access::dense) return run_dense<T>(buffers);
+    if (!plan.is_depthwise()) return run_dense<T>(buffers);
     run_raw<T, Access::depthwise>(buffers);
   }
 
   template <simd::Target T>
   TYNE_INLINE void run_dense(const Buffers& buffers) const {
+    if (plan.access == Access::lengthwise)
+      return Convolution<float, Access::lengthwise>{plan, {}, bounds}.run<T>(buffers);
     if (is_float()) return Convolution<float, Access::dense>{plan, {}, bounds}.run<T>(buffers);
-    if (plan.rescales) return Convolution<std::uint8_t, Access::dense>{plan, operands, codes}.run<T>(buffers);
-    run_raw<T, Access::dense>(buffers);
+    if (!plan.rescales) return run_raw<T, Access::dense>(buffers);
+    if (plan.access == Access::narrow)
+      return Convolution<std::uint8_t, Access::narrow>{plan, operands, codes}.run<T>(buffers);
+    Convolution<std::uint8_t, Access::dense>{plan, operands, codes}.run<T>(buffers);
   }
 
  private:
@@ -134,51 +139,33 @@ struct AnyConvolution {
     run_8_bit<T, access, std::uint8_t>(buffers);
   }
 
-  /// A band of one image, as the plan counts them.
-  struct Rows {
-    int batch;
-    int first;
-    int count;
-    std::ptrdiff_t first_pixel;  ///< of the whole output
-  };
-
-  TYNE_INLINE void for_each_band(const Buffers& buffers, int planes, std::invocable<Rows, BandSums> auto&& body) const {
-    const Window& window = plan.shape.window;
-    BandSums band{reinterpret_cast<const std::int32_t*>(buffers.scratch + sums_offset()),
-                  static_cast<std::ptrdiff_t>(band_size()),
-                  planes,
-                  weight_planes(),
-                  0,
-                  channels,
-                  weight_zero};
-    for (Rows rows{}; rows.batch < window.batches; ++rows.batch) {
-      for (rows.first = 0; rows.first < window.y.output; rows.first += rows.count, rows.first_pixel += band.pixels) {
-        rows.count = std::min(window.y.output - rows.first, plan.band_rows);
-        band.pixels = rows.count * window.x.output;
-        body(rows, band);
-      }
-    }
+  template <simd::Target T>
+  TYNE_INLINE void for_each_band(const Buffers& buffers, int planes,
+                                 std::invocable<BandRows, BandSums> auto&& body) const {
+    plan.for_each_band(buffers.part.of<T>(plan.output_rows()), [&](BandRows rows) TYNE_INLINE_LAMBDA {
+      body(rows, BandSums{reinterpret_cast<const std::int32_t*>(buffers.scratch + sums_offset()),
+                          static_cast<std::ptrdiff_t>(band_size()), planes, weight_planes(),
+                          rows.count * plan.shape.window.x.output, channels, weight_zero});
+    });
   }
 
   /// Fills the sums of one plane of the input, whose padding is the zero point of `stored`.
   template <simd::Target T, Access access, class In>
-  [[gnu::noinline]] void sum_up(const Buffers& buffers, const In* values, Codes stored, Rows rows, int plane) const {
-    const Window& window = plan.shape.window;
-    const std::ptrdiff_t input_row = std::ptrdiff_t{window.x.input} * plan.shape.inputs;
-    const In* const image = values + rows.batch * input_row * window.y.input;
+  [[gnu::noinline]] void sum_up(const Buffers& buffers, const In* values, Codes stored, BandRows rows,
+                                int plane) const {
     Band<std::uint8_t, std::int32_t> band{
-        plan.staged
-            ? Stager<T, std::uint8_t, access, In>(plan, stored, buffers.scratch).stage(image, rows.first, rows.count)
-            : reinterpret_cast<const std::uint8_t*>(image + window.y.source(rows.first) * input_row),
-        nullptr,
-        nullptr,
-        {}};
+        Stager<T, std::uint8_t, access, In>(plan, stored, buffers.scratch).stage(values, rows), nullptr, nullptr, {}};
     for (int weight_plane = 0; weight_plane < weight_planes(); ++weight_plane) {
       const std::byte* const packed = buffers.packed + table_bytes() + weight_plane * plane_bytes;
+      const std::byte* const panels = packed + plan.positions_bytes();
       band.positions = reinterpret_cast<const Position*>(packed);
       band.output = reinterpret_cast<std::int32_t*>(buffers.scratch + sums_offset()) +
                     (weight_plane * input_planes() + plane) * band_size();
-      run_panels<T, access>(plan, packed + plan.positions_bytes(), band, rows.count);
+      if (access == Access::dense && plan.access == Access::narrow) {
+        run_panels<T, Access::narrow>(plan, panels, band, rows.count, {0, plan.panels});
+      } else {
+        run_panels<T, access>(plan, panels, band, rows.count, {0, plan.panels});
+      }
     }
   }
 
@@ -194,9 +181,9 @@ struct AnyConvolution {
     const Window& window = plan.shape.window;
     const int image_pixels = window.batches * window.y.output * window.x.output / images;
     const auto* const table = reinterpret_cast<const ScaledBlock*>(buffers.packed);
-    const DynamicScale* scale = scales;
-    int pixels_left = image_pixels;
-    for_each_band(buffers, 1, [&](Rows rows, const BandSums band) TYNE_INLINE_LAMBDA {
+    for_each_band<T>(buffers, 1, [&](BandRows rows, const BandSums band) TYNE_INLINE_LAMBDA {
+      const DynamicScale* scale = scales + rows.first_pixel / image_pixels;
+      std::ptrdiff_t pixels_left = image_pixels - rows.first_pixel % image_pixels;
       // A band has several images only if it has no padding.
       sum_up<T, access>(buffers, quantized, scale->codes(operands.flip), rows, 0);
       float* to = buffers.out<float>() + rows.first_pixel * channels;
@@ -213,7 +200,7 @@ struct AnyConvolution {
   [[gnu::noinline]] void run_16_bit(const Buffers& buffers) const {
     const auto* const table = reinterpret_cast<const RescaledBlock*>(buffers.packed);
     std::byte* const converted = buffers.scratch + converted_offset();
-    const auto finish = [&](Rows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
+    const auto finish = [&](BandRows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
       finish_band<T>(band, table, requantizer, codes, buffers.out<std::int16_t>() + rows.first_pixel * channels);
     };
     if constexpr (T::traits.operand == simd::DotOperand::int16) {
@@ -222,7 +209,7 @@ struct AnyConvolution {
         overflows = overflows || table[block].overflows != 0;
       if (!overflows) {
         std::memcpy(converted, buffers.in<std::int16_t>(), input_size() * sizeof(std::int16_t));
-        return for_each_band(buffers, 1, [&](Rows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
+        return for_each_band<T>(buffers, 1, [&](BandRows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
           sum_up<T, access>(buffers, reinterpret_cast<const std::int16_t*>(converted), {}, rows, 0);
           finish(rows, band);
         });
@@ -230,7 +217,7 @@ struct AnyConvolution {
     }
     auto* const planes = reinterpret_cast<std::uint8_t*>(converted);
     split_bytes<T>(buffers.in<std::int16_t>(), input_size(), operands.flip, planes);
-    for_each_band(buffers, 2, [&](Rows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
+    for_each_band<T>(buffers, 2, [&](BandRows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
       sum_up<T, access>(buffers, planes, {.flip = operands.flip, .zero_point = 0}, rows, 0);
       sum_up<T, access>(buffers, planes + input_size(), operands, rows, 1);
       finish(rows, band);
@@ -239,7 +226,7 @@ struct AnyConvolution {
 
   template <simd::Target T, Access access, std::integral Out>
   [[gnu::noinline]] void run_8_bit(const Buffers& buffers) const {
-    for_each_band(buffers, 1, [&](Rows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
+    for_each_band<T>(buffers, 1, [&](BandRows rows, const BandSums& band) TYNE_INLINE_LAMBDA {
       sum_up<T, access>(buffers, buffers.in<std::uint8_t>(), operands, rows, 0);
       finish_band<T>(band, reinterpret_cast<const RescaledBlock*>(buffers.packed), requantizer, codes,
                      buffers.out<Out>() + rows.first_pixel * channels);

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "tyne/kernels/buffers.hpp"
@@ -52,13 +53,17 @@ struct Broadcast {
   typename LoopNest<Inputs>::Loop row{};  ///< its strides are 1 or 0
   std::ptrdiff_t batch = 1;               ///< rows in a run
   std::size_t scratch_per_input = 0;
+  int size = 0;  ///< of the output
   bool in_place = false;
+  bool narrows = false;  ///< the output's elements are smaller than the first input's
 
   /// `loops` visit the output in order.
   static constexpr Broadcast plan(const LoopNest<Inputs>& loops, const TensorInfo* inputs, const TensorInfo& output,
                                   const simd::Traits& target, Planning planning) {
     Broadcast result{.row = loops.row};
     result.in_place = inputs[0].size() == output.size() && inputs[0].bytes() >= output.bytes();
+    result.narrows = size_of(output.type) < size_of(inputs[0].type);
+    result.size = static_cast<int>(output.size());
     for (int level = 0; level < loops.outer_count; ++level) {
       result.rows.push(loops.outer[level].extent, loops.outer[level].strides);
     }
@@ -73,18 +78,20 @@ struct Broadcast {
   }
 
   [[nodiscard]] constexpr Needs needs() const {
-    Needs result{.scratch_bytes = Inputs * scratch_per_input};
-    if (in_place) result = {.scratch_bytes = result.scratch_bytes, .lead = 0};
-    return result;
+    return {.scratch_bytes = Inputs * scratch_per_input,
+            .lead = in_place ? std::optional<std::size_t>(0) : std::nullopt,
+            .work = Needs::work_per_byte * size * 4,
+            .parts_may_overlap = !narrows};
   }
 
   template <simd::Target T, SweptElement Output, SweptElement... E>
     requires(sizeof...(E) == Inputs)
   TYNE_INLINE void run(const Buffers& buffers, const auto& function) const {
-    constexpr int size = block_size<T, Output, E...>;
-    auto* output = buffers.out<Output>();
+    constexpr int block = block_size<T, Output, E...>;
+    const Interval own = buffers.part.of<T>(size, alignment);
+    std::ptrdiff_t done = 0;
     std::array<const void*, Inputs> laid_out{};
-    alignas(alignment) std::array<std::array<std::byte, size * sizeof(float)>, Inputs> copies;
+    alignas(alignment) std::array<std::array<std::byte, block * sizeof(float)>, Inputs> copies;
 
     const auto run_of = [&]<class Element>(std::size_t input, const Element* start, std::ptrdiff_t count)
                             TYNE_INLINE_LAMBDA -> Run<Element> {
@@ -92,9 +99,9 @@ struct Broadcast {
       const std::ptrdiff_t stride = rows.row.strides[input];
       if (step != 0 && (batch == 1 || stride == row.extent)) return {start};
       if (batch == 1) {
-        auto* const block = reinterpret_cast<Element*>(copies[input].data());
-        write_copies<T>(block, *start, size);
-        return {block, 0};
+        auto* const repeated = reinterpret_cast<Element*>(copies[input].data());
+        write_copies<T>(repeated, *start, block);
+        return {repeated, 0};
       }
       auto* const scratch = reinterpret_cast<Element*>(buffers.scratch + input * scratch_per_input);
       if (laid_out[input] != start) lay_out<T, Element>(scratch, {start, step}, row.extent, count, stride);
@@ -106,9 +113,14 @@ struct Broadcast {
       rows.for_each_row([&](const typename LoopNest<Inputs>::Offsets& offsets) TYNE_INLINE_LAMBDA {
         for (std::ptrdiff_t first = 0; first < rows.row.extent; first += batch) {
           const std::ptrdiff_t count = batch < rows.row.extent - first ? batch : rows.row.extent - first;
-          sweep<T>(function, count * row.extent, output,
-                   run_of(Input, buffers.in<E>(Input) + offsets[Input] + first * rows.row.strides[Input], count)...);
-          output += count * row.extent;
+          const std::ptrdiff_t start = done;
+          done += count * row.extent;
+          const std::ptrdiff_t from = start < own.first ? own.first : start;
+          const std::ptrdiff_t to = done < own.last ? done : own.last;
+          if (from >= to) continue;
+          sweep<T>(function, to - from, buffers.out<Output>() + from,
+                   run_of(Input, buffers.in<E>(Input) + offsets[Input] + first * rows.row.strides[Input], count)
+                       .after(from - start)...);
         }
       });
     }(std::index_sequence_for<E...>{});

@@ -7,6 +7,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "tyne/kernels/part.hpp"
 #include "tyne/simd/compiler.hpp"
 #include "tyne/simd/target.hpp"
 
@@ -45,8 +46,9 @@ struct Buffers {
   const void* const* inputs;
   void* output;
   const std::byte* packed;     ///< written once, before the first run
-  std::byte* scratch;          ///< holds nothing between runs
+  std::byte* scratch;          ///< holds nothing between runs; each part has its own
   std::byte* state = nullptr;  ///< kept between runs; all zeros after a reset
+  Part part{};
 
   template <class E>
   [[nodiscard]] TYNE_INLINE const E* in(int index = 0) const {
@@ -67,6 +69,18 @@ struct Needs {
   std::optional<std::size_t> lead{};
   /// Packed data stands in for every input but the first, unless the kernel says that it reads them as it runs.
   bool reads_all_inputs = false;
+  /// For a kernel that can be done in parts, the multiply-adds that would take about as long. Otherwise zero.
+  std::int64_t work = 0;
+  /// Each result replaces just what it is made from, so the lead also holds in parts.
+  bool parts_may_overlap = false;
+
+  /// What moving a byte through a simple function is worth.
+  static constexpr std::int64_t work_per_byte = 4;
+
+  /// Of a kernel that can put each result where its argument was.
+  static constexpr Needs elementwise(std::int64_t bytes, std::size_t packed = 0) {
+    return {.packed_bytes = packed, .lead = 0, .work = work_per_byte * bytes, .parts_may_overlap = true};
+  }
 };
 
 /// Loads a whole vector, or what is left of it before `end`.

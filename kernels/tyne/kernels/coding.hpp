@@ -1,7 +1,9 @@
 // How a kernel's sums become stored values, and back.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -50,13 +52,32 @@ class Coder<T, float> {
  public:
   using Floats = typename T::Floats;
 
-  TYNE_INLINE explicit Coder(Bounds bounds) : low_(bounds.low), high_(bounds.high) {}
+  TYNE_INLINE explicit Coder(Bounds bounds)
+      : low_(bounds.low),
+        high_(bounds.high),
+        has_low_(bounds.low != Bounds{}.low),
+        has_high_(bounds.high != Bounds{}.high) {}
 
   [[nodiscard]] TYNE_INLINE Floats encode(const Floats& values) const { return T::clamp(values, low_, high_); }
+
+  /// A bound costs as much as a multiply-add, so a tile skips those that it does not have.
+  template <std::size_t Count>
+  TYNE_INLINE void encode_all(std::array<Floats, Count>& tile) const {
+    if (has_low_) {
+      TYNE_UNROLL
+      for (Floats& values : tile) values = T::max(values, low_);
+    }
+    if (has_high_) {
+      TYNE_UNROLL
+      for (Floats& values : tile) values = T::min(values, high_);
+    }
+  }
 
  private:
   Floats low_;
   Floats high_;
+  bool has_low_;
+  bool has_high_;
 };
 
 template <simd::Target T>

@@ -18,7 +18,7 @@ struct FloatsToCodes {
   float scale;
   CodeFormat format;
 
-  static constexpr Needs needs() { return {.lead = 0}; }
+  [[nodiscard]] constexpr Needs needs() const { return {.lead = 0, .work = Needs::work_per_byte * size * 4}; }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
@@ -26,8 +26,8 @@ struct FloatsToCodes {
     const auto steps = [&](const auto& real) TYNE_INLINE_LAMBDA { return nearest_steps<T>(T::divide(real, divisor)); };
     with_lane(format, [&]<class E>() TYNE_INLINE_LAMBDA {
       const StepCoder<T, E> coder(format);
-      sweep<T>([&](const auto& reals) TYNE_INLINE_LAMBDA { return coder.encode(each_vector(steps, reals)); }, size,
-               buffers.out<E>(), Run<float>{buffers.in<float>()});
+      sweep_part<T, E, float>(
+          buffers, size, [&](const auto& reals) TYNE_INLINE_LAMBDA { return coder.encode(each_vector(steps, reals)); });
     });
   }
 };
@@ -39,14 +39,16 @@ struct CodesToFloats {
   float scale;
   CodeFormat format;
 
+  [[nodiscard]] constexpr Needs needs() const { return {.work = Needs::work_per_byte * size * 4}; }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     const typename T::Floats factor(scale);
     const auto real = [&](const auto& steps) TYNE_INLINE_LAMBDA { return T::to_floats(steps) * factor; };
     with_lane(format, [&]<class E>() TYNE_INLINE_LAMBDA {
       const StepCoder<T, E> coder(format);
-      sweep<T>([&](const auto& codes) TYNE_INLINE_LAMBDA { return each_vector(real, coder.decode(codes)); }, size,
-               buffers.out<float>(), Run<E>{buffers.in<E>()});
+      sweep_part<T, float, E>(
+          buffers, size, [&](const auto& codes) TYNE_INLINE_LAMBDA { return each_vector(real, coder.decode(codes)); });
     });
   }
 };

@@ -1,6 +1,7 @@
 // The kernel under convolution, depthwise convolution and dense layers. conv/plan.hpp describes it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -15,7 +16,8 @@ namespace tyne::kernels {
 
 template <simd::Lane E, Access access>
 struct Convolution {
-  static constexpr std::string_view name = access == Access::dense ? "dot" : "depthwise";
+  static constexpr std::string_view name =
+      std::array{"dot", "narrow_dot", "lengthwise_dot", "depthwise"}[static_cast<int>(access)];
 
   ConvPlan plan;
   Codes input;  ///< unused for floats
@@ -27,19 +29,17 @@ struct Convolution {
   /// Not inlined: its loops follow packed tables, so constant extents would gain nothing for the code.
   template <simd::Target T>
   [[gnu::noinline]] void run(const Buffers& buffers) const {
-    const Window& window = plan.shape.window;
-    const std::ptrdiff_t input_row = std::ptrdiff_t{window.x.input} * plan.shape.inputs;
-    const std::ptrdiff_t output_row = std::ptrdiff_t{window.x.output} * plan.shape.outputs;
+    // Parts take rows, and so stage nothing twice, unless there are too few.
+    const bool shares_panels = plan.output_rows() < 2 * buffers.part.count && plan.output_rows() < plan.panels;
+    const Interval rows = (shares_panels ? Part{} : buffers.part).template of<T>(plan.output_rows());
+    const Interval panels = (shares_panels ? buffers.part : Part{}).template of<T>(plan.panels);
     const Stager<T, E, access> stager(plan, input, buffers.scratch);
-    Band<E> band{nullptr, buffers.out<E>(), reinterpret_cast<const Position*>(buffers.packed), output};
-    for (int batch = 0; batch < window.batches; ++batch) {
-      const E* const image = buffers.in<E>() + batch * input_row * window.y.input;
-      for (int row = 0, rows = 0; row < window.y.output; row += rows, band.output += rows * output_row) {
-        rows = window.y.output - row < plan.band_rows ? window.y.output - row : plan.band_rows;
-        band.input = plan.staged ? stager.stage(image, row, rows) : image + window.y.source(row) * input_row;
-        run_panels<T, access>(plan, buffers.packed + plan.positions_bytes(), band, rows);
-      }
-    }
+    Band<E> band{nullptr, nullptr, reinterpret_cast<const Position*>(buffers.packed), output};
+    plan.for_each_band(rows, [&](BandRows own) TYNE_INLINE_LAMBDA {
+      band.input = stager.stage(buffers.in<E>(), own);
+      band.output = buffers.out<E>() + own.first_pixel * plan.shape.outputs;
+      run_panels<T, access>(plan, buffers.packed + plan.positions_bytes(), band, own.count, panels);
+    });
   }
 };
 

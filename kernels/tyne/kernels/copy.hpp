@@ -10,6 +10,7 @@
 
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/loop_nest.hpp"
+#include "tyne/kernels/sweep.hpp"
 #include "tyne/simd/transpose.hpp"
 
 namespace tyne::kernels {
@@ -160,16 +161,24 @@ struct PaddedCopy {
   }
 };
 
-/// Puts the rows of several inputs side by side. The packed data is each input's bytes in a row.
+/// Puts the rows of several inputs side by side. The packed data is each input's bytes in a row; if it converts,
+/// each input's table of 256 codes follows.
 struct Join {
   static constexpr std::string_view name = "join";
 
   std::ptrdiff_t rows;
   std::ptrdiff_t row_bytes;  ///< of the output
   int inputs;
+  bool converts;
+
+  [[nodiscard]] TYNE_INLINE constexpr std::size_t table_offset(int input) const {
+    return inputs * sizeof(std::int32_t) + (converts ? std::size_t{256} * input : 0);
+  }
 
   [[nodiscard]] constexpr Needs needs() const {
-    return {.packed_bytes = inputs * sizeof(std::int32_t), .reads_all_inputs = true};
+    return {.packed_bytes = table_offset(inputs),
+            .reads_all_inputs = true,
+            .work = rows > 1 ? Needs::work_per_byte * rows * row_bytes : 0};
   }
 
   template <simd::Target T>
@@ -178,15 +187,24 @@ struct Join {
     const std::ptrdiff_t pitch = row_bytes;
     // A band of the output stays in the cache until every input has been through it.
     const std::ptrdiff_t band = pitch > long_run ? 8 : 64;
-    for (std::ptrdiff_t first = 0; first < rows; first += band) {
-      const std::ptrdiff_t last = first + band < rows ? first + band : rows;
+    const Interval own = buffers.part.of<T>(rows);
+    for (std::ptrdiff_t first = own.first; first < own.last; first += band) {
+      const std::ptrdiff_t last = first + band < own.last ? first + band : own.last;
       auto* column = buffers.out<std::uint8_t>();
       for (int index = 0; index < inputs; ++index) {
         const auto* const input = buffers.in<std::uint8_t>(index);
         const std::ptrdiff_t length = lengths[index];
-        with_copier<T>(length, [&](auto copy) TYNE_INLINE_LAMBDA {
+        const auto copy_rows = [&](auto copy) TYNE_INLINE_LAMBDA {
           for (std::ptrdiff_t row = first; row < last; ++row) copy(column + row * pitch, input + row * length);
-        });
+        };
+        if (converts) {
+          const typename T::ByteTable table(reinterpret_cast<const std::uint8_t*>(buffers.packed) +
+                                            table_offset(index));
+          copy_rows([&](std::uint8_t* to, const std::uint8_t* from)
+                        TYNE_INLINE_LAMBDA { map<T>(from, to, length, table); });
+        } else {
+          with_copier<T>(length, copy_rows);
+        }
         column += length;
       }
     }

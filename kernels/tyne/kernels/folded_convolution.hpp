@@ -9,6 +9,7 @@
 
 #include "tyne/kernels/any_convolution.hpp"
 #include "tyne/kernels/conv/layer.hpp"
+#include "tyne/kernels/copy.hpp"
 
 namespace tyne::kernels {
 
@@ -97,19 +98,21 @@ struct FoldedConvolution {
     const std::size_t folded_row = folded_pixel * columns.folded().output;
     const std::size_t cropped = output_pixel() * columns.cropped();
     const std::size_t row_bytes = output_pixel() * columns.own.output;
-    const std::uint8_t* const end = to + row_bytes * rows.own.output;
-    for (int y = rows.cropped(); to != end; ++y) {
-      const std::uint8_t* from =
-          phases + y / rows.phases() * folded_row + (plane_phase * rows.phases() + y % rows.phases()) * run;
-      for (std::size_t left = row_bytes, skipped = cropped; left > 0; skipped = 0) {
-        const std::size_t bytes = std::min(run - skipped, left);
-        for (std::size_t i = 0; i < bytes; i += simd::width<T, std::uint8_t>)
-          store_before<T>(to + i, T::load(from + skipped + i), end);
-        to += bytes;
-        left -= bytes;
-        if (left > 0) from += folded_pixel;
+    const std::size_t head = cropped > 0 ? std::min(run - cropped, row_bytes) : 0;
+    const std::size_t whole = (row_bytes - head) / run;
+    const std::size_t tail = (row_bytes - head) % run;
+    with_copier<T>(run, [&](auto copy) TYNE_INLINE_LAMBDA {
+      for (int y = rows.cropped(); y < rows.cropped() + rows.own.output; ++y, to += row_bytes) {
+        const std::uint8_t* from =
+            phases + y / rows.phases() * folded_row + (plane_phase * rows.phases() + y % rows.phases()) * run;
+        if (head > 0) {
+          copy_run<T>(to, from + cropped, head);
+          from += folded_pixel;
+        }
+        for (std::size_t x = 0; x < whole; ++x) copy(to + head + x * run, from + x * folded_pixel);
+        if (tail > 0) copy_run<T>(to + row_bytes - tail, from + whole * folded_pixel, tail);
       }
-    }
+    });
   }
 };
 

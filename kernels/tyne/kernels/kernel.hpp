@@ -25,13 +25,15 @@
 #include "tyne/kernels/recurrent/svdf.hpp"
 #include "tyne/kernels/reduce.hpp"
 #include "tyne/kernels/resize_bilinear.hpp"
+#include "tyne/kernels/sliding_depthwise.hpp"
 #include "tyne/kernels/softmax.hpp"
 #include "tyne/kernels/unary.hpp"
+#include "tyne/kernels/winograd.hpp"
 
 namespace tyne::kernels {
 
 /// Compiled headers hold packed data, so this goes up with any change to its layout.
-inline constexpr std::uint32_t packed_format = 2;
+inline constexpr std::uint32_t packed_format = 3;
 
 /// No kernel: the operator's reference loop runs.
 struct None {
@@ -44,8 +46,9 @@ using Kernel =
                  StridedCopy, PaddedCopy, Join, TableCopy,
                  // Weighted sums
                  Convolution<float, Access::dense>, Convolution<float, Access::depthwise>,
-                 Convolution<std::uint8_t, Access::dense>, Convolution<std::uint8_t, Access::depthwise>, AnyConvolution,
-                 FoldedConvolution, MatrixProduct,
+                 Convolution<std::uint8_t, Access::dense>, Convolution<std::uint8_t, Access::depthwise>,
+                 Convolution<float, Access::lengthwise>, Convolution<std::uint8_t, Access::narrow>, SlidingDepthwise,
+                 Winograd<float>, Winograd<std::uint8_t>, AnyConvolution, FoldedConvolution, MatrixProduct,
                  // Element-wise
                  FloatFunction, Lookup, Interpolation, FloatArithmetic, CodeArithmetic<std::uint8_t>,
                  CodeArithmetic<std::int16_t>, Power, Choice, FloatsToCodes, CodesToFloats, HalvesToFloats, Slopes,

@@ -35,6 +35,12 @@ struct LoopNest {
     row = {row.extent * extent, strides};
   }
 
+  [[nodiscard]] TYNE_INLINE constexpr std::ptrdiff_t size() const {
+    std::ptrdiff_t rounds = row.extent;
+    for (int level = 0; level < outer_count; ++level) rounds *= outer[level].extent;
+    return rounds;
+  }
+
   /// Calls `body` with each tensor's offset at the start of every row, in order.
   TYNE_INLINE void for_each_row(std::invocable<const Offsets&> auto&& body) const {
     std::array<std::ptrdiff_t, max_rank> index{};

@@ -26,22 +26,27 @@ struct MatrixProduct {
   std::size_t spare_offset = packed_offset + product.table_bytes() + product.weight_planes() * product.plane_bytes;
 
   [[nodiscard]] constexpr Needs needs() const {
-    if (product.is_float()) return {.scratch_bytes = spare_offset};
-    return {.scratch_bytes = row_offset() + std::size_t{4} * product.plan.segment_words() + 4 * alignment};
+    const std::size_t row_end = row_offset() + std::size_t{4} * product.plan.segment_words() + 4 * alignment;
+    return {.scratch_bytes = product.is_float() ? spare_offset : row_end,
+            .work = std::min(product.plan.work(), std::int64_t{1} << 32) * matrices.size()};
   }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     std::byte* const packed = buffers.scratch + packed_offset;
-    auto* output = buffers.out<std::byte>();
+    // Parts take whole matrices if there are enough, as each has to pack all that it uses.
+    const bool shares_rows = matrices.size() < buffers.part.count;
+    const Interval own = (shares_rows ? Part{} : buffers.part).of<T>(matrices.size());
+    std::ptrdiff_t index = -1;
     std::ptrdiff_t in_scratch = -1;
     matrices.for_each([&](const LoopNest<2>::Offsets& at) TYNE_INLINE_LAMBDA {
+      if (++index < own.first || index >= own.last) return;
       if (at[1] != in_scratch && product.is_float()) pack_floats<T>(buffers, at[1]);
       if (at[1] != in_scratch && !product.is_float()) pack_integers<T>(buffers, at[1]);
       in_scratch = at[1];
       const void* const input = buffers.in<std::byte>() + at[0] * size_of(product.input);
-      product.run_dense<T>({&input, output, packed, buffers.scratch});
-      output += output_bytes;
+      product.run_dense<T>({&input, buffers.out<std::byte>() + index * output_bytes, packed, buffers.scratch, nullptr,
+                            shares_rows ? buffers.part : Part{}});
     });
   }
 

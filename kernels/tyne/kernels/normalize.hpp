@@ -22,12 +22,16 @@ struct NormalizeRows {
   int length;
   float beta = 1;
 
+  [[nodiscard]] constexpr Needs needs() const { return {.work = Needs::work_per_byte * 16 * rows * length}; }
+
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
+    const Interval own = buffers.part.of<T>(rows, alignment / sizeof(float));
+    const std::ptrdiff_t start = std::ptrdiff_t{own.first} * length;
     const auto each_row = [&](auto&& formula) TYNE_INLINE_LAMBDA {
-      for_float_rows<T>(buffers.in<float>(), rows, length, [&](auto row, std::ptrdiff_t index) TYNE_INLINE_LAMBDA {
-        formula(row, buffers.out<float>() + index * length);
-      });
+      for_float_rows<T>(buffers.in<float>() + start, own.size(), length,
+                        [&](auto row, std::ptrdiff_t index)
+                            TYNE_INLINE_LAMBDA { formula(row, buffers.out<float>() + start + index * length); });
     };
     switch (kind) {
       case Kind::softmax: return each_row([&](auto& row, float* to) TYNE_INLINE_LAMBDA { softmax<T>(row, to); });

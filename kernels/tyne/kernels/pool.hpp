@@ -22,7 +22,9 @@ struct Pool {
   [[nodiscard]] constexpr Needs needs() const {
     const auto pixel_bytes = static_cast<std::int64_t>(channels * size_of(statistic.input.type));
     // A ragged pixel's store runs over.
-    return {.lead = window.lead(pixel_bytes, pixel_bytes, 1) + alignment};
+    const std::int64_t input_bytes = pixel_bytes * window.batches * window.y.input * window.x.input;
+    return {.lead = window.lead(pixel_bytes, pixel_bytes, 1) + alignment,
+            .work = window.batches * window.y.output > 1 ? Needs::work_per_byte * input_bytes : 0};
   }
 
   template <simd::Target T>
@@ -50,33 +52,32 @@ struct Pool {
     constexpr int group = 4 * T::traits.vector_bytes() / static_cast<int>(sizeof(typename R::State));
     const std::ptrdiff_t pixel = channels;
     const std::ptrdiff_t row = window.x.input * pixel;
-    const E* image = buffers.in<E>();
-    const E* const input_end = image + window.batches * row * window.y.input;
-    E* output = buffers.out<E>();
-    const E* const output_end = output + window.batches * pixel * window.y.output * window.x.output;
+    const E* const input_end = buffers.in<E>() + window.batches * row * window.y.input;
+    const Interval own = buffers.part.of<T>(window.batches * window.y.output);
+    E* output = buffers.out<E>() + own.first * pixel * window.x.output;
+    const E* const output_end = output + own.size() * pixel * window.x.output;
 
-    for (; image != input_end; image += row * window.y.input) {
-      for (int out_y = 0; out_y < window.y.output; ++out_y) {
-        const Interval ys = window.y.covered(out_y);
-        for (int out_x = 0; out_x < window.x.output; ++out_x, output += pixel) {
-          const Interval xs = window.x.covered(out_x);
-          const Patch<E> patch{image + ys.first * row + xs.first * pixel, ys.size(), xs.size(), input_end};
-          std::ptrdiff_t channel = 0;
-          if constexpr (has_vector_registers<T> && group > 1) {
-            for (; channel + (group - 1) * width < pixel; channel += group * width) {
-              reduce_group<T, group>(reducer, patch, channel, output, output_end);
-            }
+    for (int out_row = own.first; out_row < own.last; ++out_row) {
+      const E* const image = buffers.in<E>() + out_row / window.y.output * row * window.y.input;
+      const Interval ys = window.y.covered(out_row % window.y.output);
+      for (int out_x = 0; out_x < window.x.output; ++out_x, output += pixel) {
+        const Interval xs = window.x.covered(out_x);
+        const Patch<E> patch{image + ys.first * row + xs.first * pixel, ys.size(), xs.size(), input_end};
+        std::ptrdiff_t channel = 0;
+        if constexpr (T::traits.has_vector_registers && group > 1) {
+          for (; channel + (group - 1) * width < pixel; channel += group * width) {
+            reduce_group<T, group>(reducer, patch, channel, output, output_end);
           }
-          for (; channel < pixel; channel += width) {
-            auto state = R::start();
-            for (int y = 0; y < patch.height; ++y) {
-              const E* const first = patch.first + y * row + channel;
-              accumulate<T>(reducer, state, patch.width, [&](std::ptrdiff_t x) TYNE_INLINE_LAMBDA {
-                return load_before<T>(first + x * pixel, input_end);
-              });
-            }
-            store_before<T>(output + channel, reducer.finish(state, patch.height * patch.width), output_end);
+        }
+        for (; channel < pixel; channel += width) {
+          auto state = R::start();
+          for (int y = 0; y < patch.height; ++y) {
+            const E* const first = patch.first + y * row + channel;
+            accumulate<T>(reducer, state, patch.width, [&](std::ptrdiff_t x) TYNE_INLINE_LAMBDA {
+              return load_before<T>(first + x * pixel, input_end);
+            });
           }
+          store_before<T>(output + channel, reducer.finish(state, patch.height * patch.width), output_end);
         }
       }
     }

@@ -48,7 +48,8 @@ struct Bilinear {
 
   [[nodiscard]] constexpr Needs needs() const {
     return {.packed_bytes = (static_cast<std::size_t>(height.output) + width.output) * sizeof(Blend),
-            .scratch_bytes = static_cast<std::size_t>(lines() * line_size() + padded(input_row())) * sizeof(float)};
+            .scratch_bytes = static_cast<std::size_t>(lines() * line_size() + padded(input_row())) * sizeof(float),
+            .work = Needs::work_per_byte * 4 * batches * height.output * output_row()};
   }
 
   template <simd::Target T>
@@ -62,16 +63,16 @@ struct Bilinear {
   TYNE_INLINE void resize(const Buffers& buffers) const {
     const auto* const row_blends = reinterpret_cast<const Blend*>(buffers.packed);
     prepare_lines<T>(buffers);
-    for (std::ptrdiff_t batch = 0; batch < batches; ++batch) {
-      std::array<int, 2> held{-1, -1};
-      for (int y = 0; y < height.output; ++y) {
-        const Blend blend = row_blends[y];
-        for (int row = blend.low; row <= blend.high; ++row) {
-          if (held[row % 2] != row) fetch<T>(buffers, batch * height.input + row, row % 2);
-          held[row % 2] = row;
-        }
-        write<T>(buffers, batch * height.output + y, blend);
+    const Interval own = buffers.part.of<T>(batches * height.output);
+    std::array<int, 2> held{-1, -1};
+    for (int y = own.first; y < own.last; ++y) {
+      const Blend blend = row_blends[y % height.output];
+      for (int row = blend.low; row <= blend.high; ++row) {
+        const int source = y / height.output * height.input + row;
+        if (held[row % 2] != source) fetch<T>(buffers, source, row % 2);
+        held[row % 2] = source;
       }
+      write<T>(buffers, {y, own.last}, blend);
     }
   }
 
@@ -172,8 +173,9 @@ struct Bilinear {
     }
   }
 
+  /// Writes the first of the rows, and may run over into the others.
   template <simd::Target T>
-  TYNE_INLINE void write(const Buffers& buffers, std::ptrdiff_t row, Blend blend) const {
+  TYNE_INLINE void write(const Buffers& buffers, Interval rows, Blend blend) const {
     using Floats = typename T::Floats;
     const float* const upper = line(buffers, blend.low % 2);
     const float* const lower = line(buffers, blend.high % 2);
@@ -181,14 +183,14 @@ struct Bilinear {
     const auto mixed = [&](std::ptrdiff_t i)
                            TYNE_INLINE_LAMBDA { return mix<T>(T::load(upper + i), T::load(lower + i), down); };
     switch (arithmetic) {
-      case Arithmetic::floats: return write_vectors<T, float>(buffers, row, mixed);
+      case Arithmetic::floats: return write_vectors<T, float>(buffers, rows, mixed);
       case Arithmetic::exact:
-        return write_codes<T>(buffers, row,
+        return write_codes<T>(buffers, rows,
                               [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA { return round_away<T>(mixed(i)); });
       case Arithmetic::fixed_point: {
         using Ints = typename T::Ints;
         const Ints steps_down = T::truncate(down * Floats(0x1p10F));
-        return write_codes<T>(buffers, row, [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA {
+        return write_codes<T>(buffers, rows, [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA {
           const Floats top = T::load(upper + i);
           const Ints slope = T::truncate((T::load(lower + i) - top) * Floats(0x1p10F));
           const Ints sum = T::truncate(top * Floats(0x1p20F)) + slope * steps_down;
@@ -202,7 +204,7 @@ struct Bilinear {
         const Floats up = Floats(1.0F) - down;
         const auto term = [](const float* codes, const Floats& y_weight, const Floats& x_weight)
                               TYNE_INLINE_LAMBDA { return rounded_product<T>(T::load(codes) * y_weight, x_weight); };
-        return write_codes<T>(buffers, row, [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA {
+        return write_codes<T>(buffers, rows, [&](std::ptrdiff_t i) TYNE_INLINE_LAMBDA {
           const Floats right = T::load(weights + i);
           const Floats left = Floats(1.0F) - right;
           return T::truncate(term(upper + i, up, left) + term(lower + i, down, left) +
@@ -214,17 +216,17 @@ struct Bilinear {
   }
 
   template <simd::Target T, simd::Lane E>
-  TYNE_INLINE void write_vectors(const Buffers& buffers, std::ptrdiff_t row, auto&& vector_at) const {
+  TYNE_INLINE void write_vectors(const Buffers& buffers, Interval rows, auto&& vector_at) const {
     const std::ptrdiff_t count = output_row();
-    E* const output = buffers.out<E>() + row * count;
-    const E* const end = buffers.out<E>() + std::ptrdiff_t{batches} * height.output * count;
+    E* const output = buffers.out<E>() + rows.first * count;
+    const E* const end = buffers.out<E>() + rows.last * count;
     for (std::ptrdiff_t i = 0; i < count; i += simd::width<T, E>) store_before<T>(output + i, vector_at(i), end);
   }
 
   template <simd::Target T>
-  TYNE_INLINE void write_codes(const Buffers& buffers, std::ptrdiff_t row, auto&& codes_at) const {
+  TYNE_INLINE void write_codes(const Buffers& buffers, Interval rows, auto&& codes_at) const {
     const std::uint8_t flip = is_signed ? 128 : 0;
-    write_vectors<T, std::uint8_t>(buffers, row, [&](std::ptrdiff_t first) TYNE_INLINE_LAMBDA {
+    write_vectors<T, std::uint8_t>(buffers, rows, [&](std::ptrdiff_t first) TYNE_INLINE_LAMBDA {
       simd::Widened<T> codes;
       TYNE_UNROLL
       for (std::ptrdiff_t q = 0; q < 4; ++q) codes[q] = codes_at(first + q * T::traits.lanes);

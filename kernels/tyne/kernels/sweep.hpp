@@ -67,6 +67,8 @@ template <SweptElement E>
 struct Run {
   const E* start;
   std::ptrdiff_t step = 1;  ///< or 0, for one block that is read again and again
+
+  [[nodiscard]] TYNE_INLINE Run after(std::ptrdiff_t elements) const { return {start + elements * step, step}; }
 };
 
 /// Stores `function` of a block from each input. The output may start where an input of no smaller elements does.
@@ -83,6 +85,13 @@ TYNE_INLINE void sweep(const auto& function, std::ptrdiff_t count, Output* outpu
   if (whole != count) last = block_at(count - last_size, last_size);
   for (std::ptrdiff_t i = 0; i < whole; i += size) store_block<T, size>(output + i, block_at(i, size));
   if (whole != count) store_block<T, size>(output + (count - last_size), last, last_size);
+}
+
+/// Sweeps a kernel's part of its one input into its output.
+template <simd::Target T, SweptElement Output, SweptElement Input = Output>
+TYNE_INLINE void sweep_part(const Buffers& buffers, std::ptrdiff_t size, const auto& function) {
+  const Interval own = buffers.part.of<T>(size, alignment);
+  sweep<T>(function, own.size(), buffers.out<Output>() + own.first, Run<Input>{buffers.in<Input>() + own.first});
 }
 
 /// Applies `function` to every vector. `from` and `to` may be the same.

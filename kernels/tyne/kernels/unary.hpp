@@ -34,6 +34,7 @@ enum class UnaryKind : std::uint8_t {
   sign,
   sqrt,
   square,
+  swish,
   tanh,
   cos,
   sin,
@@ -52,7 +53,7 @@ struct FloatFunction {
   Bounds bounds;  ///< of relu and fake_quant
   float factor;   ///< leaky_relu's slope, or fake_quant's step
 
-  static constexpr Needs needs() { return {.lead = 0}; }
+  [[nodiscard]] constexpr Needs needs() const { return Needs::elementwise(size * 4); }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
@@ -62,8 +63,9 @@ struct FloatFunction {
   template <simd::Target T, UnaryKind Kind>
   TYNE_INLINE void run_as(const Buffers& buffers) const {
     // The copy tells the compiler that no store changes the constants.
-    map<T>(buffers.in<float>(), buffers.out<float>(), size,
-           [copy = *this](const typename T::Floats& x) TYNE_INLINE_LAMBDA { return copy.value<T, Kind>(x); });
+    sweep_part<T, float>(buffers, size, [copy = *this](const typename T::Floats& x) TYNE_INLINE_LAMBDA {
+      return copy.value<T, Kind>(x);
+    });
   }
 
   template <simd::Target T, UnaryKind Kind>
@@ -90,9 +92,10 @@ struct FloatFunction {
     if constexpr (Kind == sign) return T::where(is_less, zero, x, one, T::where(is_less, x, zero, Floats(-1.0F), x));
     if constexpr (Kind == sqrt) return T::sqrt(x);
     if constexpr (Kind == square) return x * x;
+    if constexpr (Kind == swish) return simd::logistic<T>(x, x);
     if constexpr (Kind == tanh) return simd::tanh<T>(x);
     if constexpr (Kind == gelu_tanh) {
-      return x * simd::logistic<T>(x * simd::polynomial<T>(x * x, 2 * gelu_gain, 2 * gelu_gain * gelu_cubic));
+      return simd::logistic<T>(x * simd::polynomial<T>(x * x, 2 * gelu_gain, 2 * gelu_gain * gelu_cubic), x);
     }
     if constexpr (Kind == fake_quant) {
       const Floats low(bounds.low);
@@ -108,13 +111,12 @@ struct Lookup {
 
   std::ptrdiff_t size;
 
-  static constexpr Needs needs() { return {.packed_bytes = 256, .lead = 0}; }
+  [[nodiscard]] constexpr Needs needs() const { return Needs::elementwise(size, 256); }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
-    const auto* const table = reinterpret_cast<const std::uint8_t*>(buffers.packed);
-    map<T>(buffers.in<std::uint8_t>(), buffers.out<std::uint8_t>(), size,
-           [&](const typename T::Bytes& codes) TYNE_INLINE_LAMBDA { return T::lookup(codes, table); });
+    sweep_part<T, std::uint8_t>(buffers, size,
+                                typename T::ByteTable(reinterpret_cast<const std::uint8_t*>(buffers.packed)));
   }
 };
 
@@ -141,7 +143,7 @@ struct Interpolation {
     return (1 << (output_shift - 1)) - (32768 << fraction_bits);
   }
 
-  [[nodiscard]] constexpr Needs needs() const { return {.packed_bytes = knots * sizeof(std::uint16_t), .lead = 0}; }
+  [[nodiscard]] constexpr Needs needs() const { return Needs::elementwise(size * 2, knots * sizeof(std::uint16_t)); }
 
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
@@ -164,7 +166,7 @@ struct Interpolation {
       const auto results = each_vector(value, T::widen_shorts(codes));
       return T::narrow_shorts(results[0], results[1]);
     };
-    sweep<T>(values, size, buffers.out<std::int16_t>(), Run<std::int16_t>{buffers.in<std::int16_t>()});
+    sweep_part<T, std::int16_t>(buffers, size, values);
   }
 };
 

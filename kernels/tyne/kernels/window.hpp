@@ -5,17 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tyne/kernels/part.hpp"
 #include "tyne/simd/compiler.hpp"
 
 namespace tyne::kernels {
-
-/// The indices from `first` up to, but without, `last`.
-struct Interval {
-  int first;
-  int last;
-
-  [[nodiscard]] TYNE_INLINE constexpr int size() const { return last - first; }
-};
 
 struct WindowAxis {
   int input = 1;

@@ -146,6 +146,12 @@ constexpr auto square(const detail::NotLazy<Output> auto& x) {
   return record<ops::Unary{ops::UnaryKind::square}, Output>(x);
 }
 
+/// x * logistic(x), on floats.
+template <OutputElement Output = SameElement>
+constexpr auto swish(const Operand auto& x) {
+  return record<ops::Unary{ops::UnaryKind::swish}, Output>(x);
+}
+
 constexpr auto operator-(const Symbolic auto& x) { return tyne::neg(x); }
 
 }  // namespace tyne

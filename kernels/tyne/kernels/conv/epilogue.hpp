@@ -9,6 +9,7 @@
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/plan.hpp"
+#include "tyne/kernels/reduce/lanes.hpp"
 
 namespace tyne::kernels {
 
@@ -33,15 +34,15 @@ class Epilogue {
 
   /// `sums` holds the tile row by row.
   template <std::size_t Count>
-  TYNE_INLINE void store(const std::array<Sum, Count>& sums, Out* output, const Position* positions) const {
+  TYNE_INLINE void store(std::array<Sum, Count>& sums, Out* output, const Position* positions) const {
+    if constexpr (is_float) coder_.encode_all(sums);
     const bool is_whole = lanes == 1 || last_lanes_ == lanes;
     TYNE_UNROLL
     for (std::size_t row = 0; row < Count / Vectors; ++row) {
       Out* const to = output + positions[row].output;
       TYNE_UNROLL
       for (std::size_t v = 0; v < Vectors; ++v) {
-        Sum values = sums[row * Vectors + v];
-        if constexpr (is_float) values = coder_.encode(values);
+        const Sum& values = sums[row * Vectors + v];
         if (v + 1 < Vectors || is_whole) [[likely]] {
           T::store(to + v * lanes, values);
         } else {
@@ -151,6 +152,31 @@ class Epilogue<T, std::uint8_t, Vectors> {
   int columns_;
   bool amplifies_;
   bool rectifies_;
+};
+
+/// For lengthwise panels, where the lanes of a sum add up to one output.
+template <simd::Target T, int Vectors>
+class LaneSums {
+ public:
+  using Scalar = float;
+  using Sum = typename T::Floats;
+  static constexpr int packed_arrays = 0;
+
+  TYNE_INLINE LaneSums(const PanelHeader& /*panel*/, const float* /*packed*/, Bounds bounds) : coder_(bounds) {}
+
+  template <std::size_t Count>
+  TYNE_INLINE void store(std::array<Sum, Count>& sums, float* output, const Position* positions) const {
+    const auto add = [](const Sum& a, const Sum& b) TYNE_INLINE_LAMBDA { return a + b; };
+    TYNE_UNROLL
+    for (Sum& sum : sums) sum = merge_lanes<float>(sum, add);
+    coder_.encode_all(sums);
+    TYNE_UNROLL
+    for (std::size_t i = 0; i < Count; ++i)
+      output[positions[i / Vectors].output + i % Vectors] = first_lane<float>(sums[i]);
+  }
+
+ private:
+  Coder<T, float> coder_;
 };
 
 }  // namespace tyne::kernels

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
+#include <type_traits>
 
 #include "tyne/kernels/conv/layer.hpp"
 #include "tyne/simd/fixed_point.hpp"
@@ -57,8 +61,26 @@ struct Channels {
   }
 };
 
+/// Neighbouring weights of one output channel, less their zero point.
+template <class Centred, int Count>
+struct WeightRun {
+  std::array<Centred, Count> weights{};
+  unsigned present = 0;  ///< a bit for each that the layer has; the others are zero
+};
+
+/// What the packer reads.
+template <class Source>
+concept WeightSource = requires(const Source source) {
+  { source.channels } -> std::convertible_to<Channels>;
+  { source.has_plain_rows() } -> std::same_as<bool>;
+  { source.template plain_rows<4>(0, 0, 0)(0) } -> std::same_as<WeightRun<typename Source::Centred, 4>>;
+  { source.template read<4>(0, 0, 0, 4) } -> std::same_as<WeightRun<typename Source::Centred, 4>>;
+};
+
 template <Weight W>
 struct Filter {
+  using Centred = std::conditional_t<std::same_as<W, float>, float, std::int16_t>;
+
   const W* weights;
   WeightStrides strides;
   Channels channels;
@@ -73,6 +95,46 @@ struct Filter {
     if (folding == nullptr) return at(output, tap, input);
     const std::optional<WeightIndex> own = folding->unfold({output, tap, input});
     return own ? at(own->output, own->tap, own->input) : nullptr;
+  }
+
+  /// Whether a tap's weights lie side by side, and all channels have one zero point.
+  [[nodiscard]] bool has_plain_rows() const {
+    return folding == nullptr && strides.input == 1 && channels.quantization.zero_points.empty();
+  }
+
+  /// For plain rows, a quick `read` of the channel that comes so many after `output`. All the weights must be present.
+  template <int Count>
+  [[nodiscard]] TYNE_INLINE auto plain_rows(int output, int tap, int first) const {
+    return [start = at(output, tap, first), pitch = strides.output, zero = zero_point(output)](int row)
+               TYNE_INLINE_LAMBDA {
+                 // From a loop over eight weights, GCC writes two halves that the next read has to wait for.
+                 using Stored [[gnu::vector_size(Count * sizeof(W))]] = W;
+                 using Widened [[gnu::vector_size(Count * sizeof(Centred))]] = Centred;
+                 Stored stored;
+                 std::memcpy(&stored, start + row * pitch, sizeof stored);
+                 const Widened centred = __builtin_convertvector(stored, Widened) - zero;
+                 WeightRun<Centred, Count> run{.present = (1U << Count) - 1};
+                 std::memcpy(run.weights.data(), &centred, sizeof centred);
+                 return run;
+               };
+  }
+
+  /// The weights from input `first` on, which are present from input 0 up to `length`.
+  template <int Count>
+  [[nodiscard]] TYNE_INLINE WeightRun<Centred, Count> read(int output, int tap, int first, int length) const {
+    const Centred zero = zero_point(output);
+    WeightRun<Centred, Count> run;
+    for (int i = std::max(-first, 0); i < std::min(Count, length - first); ++i) {
+      const W* const weight = find(output, tap, first + i);
+      if (weight == nullptr) continue;
+      run.weights[i] = *weight - zero;
+      run.present |= 1U << i;
+    }
+    return run;
+  }
+
+  [[nodiscard]] TYNE_INLINE Centred zero_point(int output) const {
+    return static_cast<Centred>(std::same_as<W, float> ? 0 : channels.zero_point(output));
   }
 };
 

@@ -7,19 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <limits>
-#include <type_traits>
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/filter.hpp"
 #include "tyne/kernels/conv/plan.hpp"
+#include "tyne/kernels/conv/step_list.hpp"
 
 namespace tyne::kernels {
-
-template <class T>
-TYNE_INLINE void write_at(std::byte* array, std::ptrdiff_t index, T value) {
-  std::memcpy(array + index * static_cast<std::ptrdiff_t>(sizeof value), &value, sizeof value);
-}
 
 TYNE_INLINE void pack_positions(const ConvPlan& plan, std::byte* packed) {
   const Window& window = plan.shape.window;
@@ -38,52 +32,6 @@ TYNE_INLINE void pack_positions(const ConvPlan& plan, std::byte* packed) {
 
 namespace detail {
 
-/// Collects a panel's steps in room for `capacity`: quads from the front and singles from the back.
-class StepList {
- public:
-  StepList(std::byte* start, std::ptrdiff_t capacity, std::ptrdiff_t step_bytes)
-      : weights_(start), offsets_(start + capacity * step_bytes), capacity_(capacity), step_bytes_(step_bytes) {}
-
-  /// Room for the weights of the next `count` steps, zeroed.
-  std::byte* draft(int count) {
-    std::memset(weights_at(4 * quads_), 0, count * step_bytes_);
-    return weights_at(4 * quads_);
-  }
-
-  /// Keeps the drafted steps, which read consecutive words from `offset`, if their bit is set.
-  void keep(unsigned step_bits, std::int32_t offset) {
-    if (step_bits == 0b1111) return write_at(offsets_, quads_++, offset);
-    for (int step = 3; step >= 0; --step) {
-      if ((step_bits >> step & 1U) == 0) continue;
-      const std::ptrdiff_t slot = capacity_ - ++singles_;
-      std::memmove(weights_at(slot), weights_at(4 * quads_ + step), step_bytes_);
-      write_at(offsets_, slot, offset + 4 * step);
-    }
-  }
-
-  /// Closes the gaps and returns the end of the list.
-  std::byte* finish(PanelHeader& header) {
-    header.quads = static_cast<std::int32_t>(quads_);
-    header.singles = static_cast<std::int32_t>(singles_);
-    const std::ptrdiff_t first_single = capacity_ - singles_;
-    std::byte* const offsets = weights_at(4 * quads_ + singles_);
-    std::memmove(weights_at(4 * quads_), weights_at(first_single), singles_ * step_bytes_);
-    std::memmove(offsets, offsets_, 4 * quads_);
-    std::memmove(offsets + 4 * quads_, offsets_ + 4 * first_single, 4 * singles_);
-    return offsets + 4 * (quads_ + singles_);
-  }
-
- private:
-  [[nodiscard]] std::byte* weights_at(std::ptrdiff_t step) const { return weights_ + step * step_bytes_; }
-
-  std::byte* weights_;
-  std::byte* offsets_;
-  std::ptrdiff_t capacity_;
-  std::ptrdiff_t step_bytes_;
-  std::ptrdiff_t quads_ = 0;
-  std::ptrdiff_t singles_ = 0;
-};
-
 /// The columns of the output matrix that one panel computes.
 struct PanelPlace {
   int group;
@@ -93,29 +41,33 @@ struct PanelPlace {
   int vectors;
 };
 
-/// Packs one panel. `Operand` is the type of a packed weight.
-template <Weight W, OneOf<float, std::int8_t, std::int16_t> Operand>
+/// Packs one panel. A word holds `Depth` operands, and a weight is packed as `Packed`.
+template <WeightSource Source, OneOf<float, std::int8_t, std::int16_t> Packed, int Depth>
 class PanelPacker {
  public:
-  PanelPacker(const ConvPlan& plan, const Filter<W>& filter, PanelPlace place, std::byte* start)
+  PanelPacker(const ConvPlan& plan, const Source& source, PanelPlace place, std::byte* start)
       : plan_(plan),
-        filter_(filter),
+        source_(source),
         place_(place),
         start_(start),
-        step_bytes_(std::ptrdiff_t{4} * plan.lanes * place.vectors),
+        lanes_(place.columns * (plan.lanes / plan.vector_columns())),
+        group_channels_(plan.shape.outputs / plan.groups()),
+        array_bytes_(std::ptrdiff_t{4} * plan.lanes * place.vectors),
+        step_bytes_(std::ptrdiff_t{plan.vector_bytes()} * place.vectors),
         channels_(start + header_bytes(plan.lanes)),
-        steps_(channels_ + channel_arrays() * step_bytes_, plan.steps() * plan.passes, step_bytes_) {}
+        steps_(channels_ + channel_arrays() * array_bytes_, plan.steps() * plan.passes, step_bytes_) {}
 
   /// Returns the end of the panel.
   std::byte* pack(int operand_zero) {
-    if (plan_.access == Access::dense) {
-      add_dense_steps();
-    } else {
+    const Window& window = plan_.shape.window;
+    if (plan_.is_depthwise()) {
       add_depthwise_steps();
+    } else {
+      for (int tap = 0; tap < window.y.taps * window.x.taps; tap += plan_.segment_taps()) add_segment(tap);
     }
     PanelHeader header{};
-    header.output = place_.group * plan_.columns() + place_.first_column +
-                    place_.phase * plan_.shape.window.x.output * plan_.shape.outputs;
+    header.output =
+        place_.group * plan_.columns() + place_.first_column + place_.phase * window.x.output * plan_.shape.outputs;
     header.columns = static_cast<std::uint8_t>(place_.columns);
     header.vectors = static_cast<std::uint8_t>(place_.vectors);
     header.phase = static_cast<std::uint8_t>(place_.phase);
@@ -126,36 +78,60 @@ class PanelPacker {
   }
 
  private:
-  static constexpr bool is_float = std::same_as<W, float>;
-  using Sum = std::conditional_t<is_float, float, std::int32_t>;
-  static constexpr int depth = 4 / sizeof(Operand);
+  using Centred = typename Source::Centred;
+  static constexpr std::ptrdiff_t word_bytes = Depth * sizeof(Packed);
+  static constexpr bool is_float = std::same_as<Centred, float>;
 
-  struct Column {
+  /// What one lane of the panel works on.
+  struct Lane {
     int channel;
-    int pixel;  ///< within a spread position
+    int place;  ///< the pixel within a spread position, or the operand within a lengthwise step
   };
 
   [[nodiscard]] int channel_arrays() const { return plan_.rescales ? 3 : 1; }
+  [[nodiscard]] bool is_lengthwise() const { return is_float && plan_.access == Access::lengthwise; }
 
-  [[nodiscard]] Column column(int index) const {
-    const int channels = plan_.shape.outputs / plan_.groups();
+  [[nodiscard]] Lane lane(int index) const {
+    if (is_lengthwise()) return {place_.first_column + index / plan_.lanes, index % plan_.lanes};
     const int in_group = place_.first_column + index;
-    return {place_.group * channels + in_group % channels, in_group / channels};
+    const int pixel = in_group < group_channels_ ? 0 : in_group / group_channels_;
+    return {(place_.group - pixel) * group_channels_ + in_group, pixel};
   }
 
-  void add_dense_steps() {
-    const Window& window = plan_.shape.window;
+  void add_segment(int tap) {
     const int inputs = plan_.shape.group_inputs();
     const int length = plan_.segment_taps() * inputs;
-    const int group_offset = place_.group / plan_.shape.sections * inputs * static_cast<int>(sizeof(Operand));
-    for (int tap = 0; tap < window.y.taps * window.x.taps; tap += plan_.segment_taps()) {
-      const int segment = plan_.segment_offset(tap) + group_offset;
-      for (int word = 0; word < plan_.segment_words(); word += 4) {
-        add_steps(segment + 4 * word, std::min(4, plan_.segment_words() - word), [&](Column at, int operand) {
-          const int index = word * depth + operand - at.pixel * window.x.stride * inputs;
-          return index >= 0 && index < length ? filter_.find(at.channel, tap, index) : nullptr;
-        });
+    const int offset = plan_.segment_offset(tap) + place_.group / plan_.shape.sections * inputs * (4 / Depth);
+    if constexpr (is_float) {
+      if (is_lengthwise()) return add_lengthwise_steps(offset, tap, length);
+    }
+    const bool is_plain = plan_.spread == 1 && source_.has_plain_rows();
+    const int pixel_operands = plan_.shape.window.x.stride * inputs;
+    for (int word = 0, words = plan_.segment_words(); word < words; word += 4) {
+      if (is_plain && (word + 4) * Depth <= length) {
+        add_steps<4>(offset + 4 * word, 4, source_.template plain_rows<4 * Depth>(lane(0).channel, tap, word * Depth));
+        continue;
       }
+      add_steps<4>(offset + 4 * word, std::min(4, words - word), [&](int index) {
+        const Lane at = lane(index);
+        return source_.template read<4 * Depth>(at.channel, tap, word * Depth - at.place * pixel_operands, length);
+      });
+    }
+  }
+
+  /// The last step of a ragged segment steps back. What two steps read has half its weight in each, as a zero weight
+  /// would turn an infinity into NaN.
+  void add_lengthwise_steps(int offset, int tap, int length) {
+    const Interval read_twice{length - plan_.lanes, (plan_.segment_words() - 1) * plan_.lanes};
+    for (int start = 0; start < length; start += plan_.lanes) {
+      const int first = std::min(start, length - plan_.lanes);
+      add_steps<1>(offset + 4 * first, 1, [&](int index) {
+        const Lane at = lane(index);
+        const int input = first + at.place;
+        auto run = source_.template read<1>(at.channel, tap, input, length);
+        if (input >= read_twice.first && input < read_twice.last) run.weights[0] /= 2;
+        return run;
+      });
     }
   }
 
@@ -163,73 +139,97 @@ class PanelPacker {
     const Window& window = plan_.shape.window;
     const int first_row = place_.phase * window.y.stride;
     for (int line = 0; line < plan_.tap_lines(first_row); ++line) {
-      const int top = line * depth - first_row % plan_.pitch;
-      const auto tap_row = [&](int slot) {
-        const int row = top + slot;
-        return row >= 0 && row < window.y.span() && row % window.y.dilation == 0 ? row / window.y.dilation : -1;
-      };
+      const int top = line * Depth - first_row % plan_.pitch;
+      std::array<int, Depth> tap_rows;
       bool has_tap = false;
-      for (int slot = 0; slot < depth; ++slot) has_tap = has_tap || tap_row(slot) >= 0;
+      for (int slot = 0, row = top; slot < Depth; ++slot, ++row) {
+        const bool is_tap = row >= 0 && row < window.y.span() && row % window.y.dilation == 0;
+        tap_rows[slot] = is_tap ? row / window.y.dilation : -1;
+        has_tap = has_tap || is_tap;
+      }
       for (int x = 0; has_tap && x < window.x.taps; ++x) {
         const int offset = (first_row + top) / plan_.pitch * plan_.line_bytes() +
                            x * window.x.dilation * plan_.pixel_bytes + 4 * place_.first_column;
-        add_steps(offset, 1, [&](Column at, int slot) {
-          return tap_row(slot) >= 0 ? filter_.at(at.channel, tap_row(slot) * window.x.taps + x) : nullptr;
+        add_steps<1>(offset, 1, [&](int index) {
+          const int channel = lane(index).channel;
+          WeightRun<Centred, Depth> run{.present = 1};
+          for (int slot = 0; slot < Depth; ++slot) {
+            if (tap_rows[slot] < 0) continue;
+            run.weights[slot] = source_.template read<1>(channel, tap_rows[slot] * window.x.taps + x, 0, 1).weights[0];
+          }
+          return run;
         });
       }
     }
   }
 
-  /// Adds up to four steps over consecutive words. An integer step of zeros is left out, and one
-  /// with a weight that is too big for an operand is repeated with what remains of it.
-  void add_steps(int offset, int count, std::invocable<Column, int> auto&& find_weight) {
-    bool remains = true;
-    for (int pass = 0; remains; ++pass) {
-      remains = false;
-      unsigned step_bits = 0;
+  /// Adds `count` steps, at most `Most`, over consecutive words. An integer step of zeros is left out, and one with a
+  /// weight that is too big to pack is repeated with what remains of it.
+  template <int Most>
+  void add_steps(int offset, int count, const std::invocable<int> auto read_lane) {
+    using Weights = std::array<Centred, std::size_t{Most} * Depth>;
+    const std::ptrdiff_t step_bytes = step_bytes_;
+    for (int pass = 0, remains = 1; remains != 0; ++pass) {
       std::byte* const draft = steps_.draft(count);
-      for (int index = 0; index < place_.columns; ++index) {
-        const Column at = column(index);
-        const auto zero_point = static_cast<Sum>(is_float ? 0 : filter_.channels.zero_point(at.channel));
-        for (int operand = 0; operand < count * depth; ++operand) {
-          const W* const weight = find_weight(at, operand);
-          if (weight == nullptr) continue;
-          Sum rest = *weight - zero_point;
-          for (int earlier = 0; earlier < pass; ++earlier) rest -= fitted(rest);
-          const Operand part = fitted(rest);
-          write_at(draft + operand / depth * step_bytes_, index * depth + operand % depth, part);
-          if (is_float || part != 0) step_bits |= 1U << (operand / depth);
-          if constexpr (!is_float) {
-            remains = remains || part != rest;
-            weight_sums_[index] += static_cast<std::uint32_t>(part);
+      Weights used{};
+      Weights left_over{};
+      unsigned present = 0;
+      for (int index = 0, lanes = lanes_; index < lanes; ++index) {
+        auto run = read_lane(index);
+        std::array<Packed, std::size_t{Most} * Depth> parts;
+        if constexpr (is_float) {
+          parts = run.weights;
+          present |= run.present;
+        } else {
+          for (int earlier = 0; earlier < pass; ++earlier) {
+            for (Centred& weight : run.weights) weight -= fitted(weight);
           }
+          Centred sum = 0;
+          for (int i = 0; i < Most * Depth; ++i) {
+            const Centred part = fitted(run.weights[i]);
+            parts[i] = static_cast<Packed>(part);
+            sum += part;
+            used[i] |= part;
+            left_over[i] |= run.weights[i] ^ part;
+          }
+          weight_sums_[index] += static_cast<std::uint32_t>(sum);
+        }
+        TYNE_UNROLL
+        for (int step = 0; step < Most; ++step) {
+          if (step < count)
+            std::memcpy(draft + step * step_bytes + index * word_bytes, &parts[step * Depth], word_bytes);
         }
       }
-      steps_.keep(step_bits, offset);
+      remains = 0;
+      for (int i = 0; !is_float && i < count * Depth; ++i) {
+        present |= used[i] != 0 ? 1U << (i / Depth) : 0;
+        remains |= left_over[i] != 0;
+      }
+      steps_.keep(present, offset);
     }
   }
 
-  static Operand fitted(Sum weight) {
-    using Limits = std::numeric_limits<Operand>;
-    return static_cast<Operand>(is_float ? weight : std::clamp<Sum>(weight, Limits::lowest(), Limits::max()));
+  TYNE_INLINE static Centred fitted(Centred weight) {
+    return sizeof(Packed) > 1 ? weight : std::min<Centred>(std::max<Centred>(weight, -128), 127);
   }
 
   /// Returns whether a multiplier amplifies.
   bool write_channels(int operand_zero) {
-    std::memset(channels_, 0, channel_arrays() * step_bytes_);
+    const Channels& channels = source_.channels;
+    std::memset(channels_, 0, channel_arrays() * array_bytes_);
     bool amplifies = false;
-    for (int index = 0; index < place_.columns; ++index) {
-      const int channel = column(index).channel;
+    for (int index = 0; index < lanes_; ++index) {
+      const auto [channel, place] = lane(index);
       if constexpr (is_float) {
-        write_at(channels_, index, filter_.channels.real_bias(channel));
+        if (!is_lengthwise() || place == 0) write_at(channels_, index, channels.real_bias(channel));
       } else {
         // The input's zero point leaves the hot loop by way of the bias.
-        const auto bias = static_cast<std::uint32_t>(plan_.rescales ? filter_.channels.integer_bias(channel) : 0);
+        const auto bias = static_cast<std::uint32_t>(plan_.rescales ? channels.integer_bias(channel) : 0);
         write_at(channels_, index, bias - operand_zero * weight_sums_[index]);
         if (!plan_.rescales) continue;
-        const Multiplier multiplier = filter_.channels.multiplier(channel);
-        write_at(channels_ + step_bytes_, index, multiplier.mantissa);
-        write_at(channels_ + 2 * step_bytes_, index, multiplier.exponent);
+        const Multiplier multiplier = channels.multiplier(channel);
+        write_at(channels_ + array_bytes_, index, multiplier.mantissa);
+        write_at(channels_ + 2 * array_bytes_, index, multiplier.exponent);
         amplifies = amplifies || (multiplier.exponent >= 0 && multiplier.mantissa != 0);
       }
     }
@@ -237,40 +237,44 @@ class PanelPacker {
   }
 
   const ConvPlan& plan_;
-  const Filter<W>& filter_;
+  const Source& source_;
   PanelPlace place_;
   std::byte* start_;
+  int lanes_;  ///< that are in use
+  int group_channels_;
+  std::ptrdiff_t array_bytes_;  ///< of a value for each lane
   std::ptrdiff_t step_bytes_;
   std::byte* channels_;
   StepList steps_;
   std::array<std::uint32_t, widest_panel * alignment / 4> weight_sums_{};
 };
 
-template <Weight W>
-std::byte* pack_panel(const ConvPlan& plan, const Filter<W>& filter, PanelPlace place, int operand_zero,
-                      std::byte* to) {
-  if constexpr (std::same_as<W, float>) {
-    return PanelPacker<W, float>(plan, filter, place, to).pack(operand_zero);
-  } else if (plan.depth == 2) {
-    return PanelPacker<W, std::int16_t>(plan, filter, place, to).pack(operand_zero);
+template <WeightSource Source>
+std::byte* pack_panel(const ConvPlan& plan, const Source& source, PanelPlace place, int operand_zero, std::byte* to) {
+  if constexpr (std::same_as<typename Source::Centred, float>) {
+    return PanelPacker<Source, float, 1>(plan, source, place, to).pack(operand_zero);
+  } else if (plan.depth == 4) {
+    return PanelPacker<Source, std::int8_t, 4>(plan, source, place, to).pack(operand_zero);
+  } else if (plan.access == Access::narrow) {
+    return PanelPacker<Source, std::int8_t, 2>(plan, source, place, to).pack(operand_zero);
   } else {
-    return PanelPacker<W, std::int8_t>(plan, filter, place, to).pack(operand_zero);
+    return PanelPacker<Source, std::int16_t, 2>(plan, source, place, to).pack(operand_zero);
   }
 }
 
 }  // namespace detail
 
 /// Writes at most `plan.needs().packed_bytes`. The zero point is the input's, as a uint8 code.
-template <Weight W>
-void pack_convolution(const ConvPlan& plan, const Filter<W>& filter, int input_zero_point, std::byte* packed) {
+template <WeightSource Source>
+void pack_convolution(const ConvPlan& plan, const Source& source, int input_zero_point, std::byte* packed) {
   pack_positions(plan, packed);
   packed += plan.positions_bytes();
   for (int group = 0; group < plan.groups(); ++group) {
     for (int first = 0; first < plan.columns();) {
       const int vectors = plan.vectors_for(plan.columns() - first);
-      const int columns = std::min(vectors * plan.lanes, plan.columns() - first);
+      const int columns = std::min(vectors * plan.vector_columns(), plan.columns() - first);
       for (int phase = 0; phase < plan.phases; ++phase) {
-        packed = detail::pack_panel(plan, filter, {group, phase, first, columns, vectors},
+        packed = detail::pack_panel(plan, source, {group, phase, first, columns, vectors},
                                     input_zero_point - plan.operand_flip, packed);
       }
       first += columns;

@@ -1,9 +1,13 @@
 // The hot loop: one panel of columns over a band's positions, a tile of registers at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "tyne/kernels/conv/epilogue.hpp"
 #include "tyne/kernels/conv/plan.hpp"
@@ -24,30 +28,26 @@ class Panel {
  public:
   /// Not inlined, so that each width gets all the registers to itself.
   [[gnu::noinline]] static void run(const PanelHeader& header, const Band<E, Out>& band, int count) {
-    constexpr int rows = tile_rows(T::traits, Vectors);
-    const Panel panel(header, band);
-    const Position* position = band.positions;
-    const Position* const end = position + count;
-    for (; end - position >= rows; position += rows) panel.tile<rows>(position);
-    if constexpr (rows > 2) {
-      for (; end - position >= 2; position += 2) panel.tile<2>(position);
-    }
-    if constexpr (rows > 1) {
-      if (position != end) panel.tile<1>(position);
-    }
+    constexpr int rows = access == Access::narrow ? 1 : tile_rows(T::traits, Vectors);
+    Panel(header, band).tiles<rows>(band.positions, band.positions + count, header.bytes);
   }
 
  private:
-  using Finish = Epilogue<T, Out, Vectors>;
+  using Finish = std::conditional_t<access == Access::lengthwise, LaneSums<T, Vectors>, Epilogue<T, Out, Vectors>>;
   using Scalar = typename Finish::Scalar;
   using Sum = typename Finish::Sum;
   using Weights = std::array<simd::Vector<T, E>, Vectors>;
+  static constexpr bool shares_words = access == Access::dense || access == Access::narrow;
   static constexpr std::ptrdiff_t lanes = T::traits.lanes;
   static constexpr std::ptrdiff_t width = simd::width<T, E>;
-  static constexpr std::ptrdiff_t step = Vectors * width;
+  static constexpr std::ptrdiff_t weights_width = access == Access::narrow ? width / 2 : width;
+  static constexpr std::ptrdiff_t step = Vectors * weights_width;
+  /// Beside each quad.
+  static constexpr std::ptrdiff_t fetched_bytes = T::traits.has_vector_registers ? 2 * step * sizeof(E) : 0;
 
   TYNE_INLINE Panel(const PanelHeader& header, const Band<E, Out>& band)
-      : input_(reinterpret_cast<const std::byte*>(band.input)),
+      : furthest_(header.bytes + fetched_bytes),
+        input_(reinterpret_cast<const std::byte*>(band.input)),
         output_(band.output + header.output),
         bias_(reinterpret_cast<const Scalar*>(&header) + header_bytes(lanes) / 4),
         weights_(reinterpret_cast<const E*>(bias_ + (1 + Finish::packed_arrays) * Vectors * lanes)),
@@ -57,8 +57,18 @@ class Panel {
         end_(singles_ + header.singles),
         epilogue_(header, bias_ + Vectors * lanes, band.coding) {}
 
+  /// What is left over goes to ever lower tiles. The first two each fetch half of the next panel into the cache.
   template <int Rows>
-  TYNE_INLINE void tile(const Position* positions) const {
+  TYNE_INLINE void tiles(const Position* position, const Position* end, std::ptrdiff_t ahead) const {
+    for (; end - position >= Rows; position += Rows) {
+      tile<Rows>(position, ahead);
+      ahead = std::min(ahead + fetched_bytes, furthest_);
+    }
+    if constexpr (Rows > 1) tiles<(Rows + 1) / 2>(position, end, ahead);
+  }
+
+  template <int Rows>
+  TYNE_INLINE void tile(const Position* positions, std::ptrdiff_t ahead) const {
     std::array<const std::byte*, Rows> rows;
     std::array<Sum, std::size_t{Rows} * Vectors> sums;
     TYNE_UNROLL
@@ -67,15 +77,16 @@ class Panel {
     for (int i = 0; i < Rows * Vectors; ++i) sums[i] = T::load(bias_ + i % Vectors * lanes);
 
     const E* weights = weights_;
-    if constexpr (access == Access::dense) {
+    if constexpr (shares_words) {
       for (const std::int32_t* offset = quads_; offset != singles_; ++offset, weights += 4 * step) {
+        if constexpr (Rows > 1) fetch(reinterpret_cast<const std::byte*>(weights) + ahead);
         add_quad(sums, rows, *offset, weights);
       }
     }
     for (const std::int32_t* offset = singles_; offset != end_; ++offset, weights += step) {
       add_single(sums, rows, *offset, weights);
     }
-    epilogue_.store(sums, output_, positions);
+    (access == Access::depthwise ? epilogue_ : simd::from_memory(epilogue_)).store(sums, output_, positions);
   }
 
   template <std::size_t Rows>
@@ -89,8 +100,8 @@ class Panel {
     simd::unroll<4>([&](auto word) TYNE_INLINE_LAMBDA {
       const Weights weights = load_weights(packed + word * step);
       TYNE_UNROLL
-      for (std::size_t i = 0; i < Rows * Vectors; ++i) {
-        sums[i] = T::template multiply_add_word<word>(sums[i], quads[i / Vectors], weights[i % Vectors]);
+      for (std::size_t row = 0; row < Rows; ++row) {
+        T::template multiply_add_row<word>(&sums[row * Vectors], quads[row], weights);
       }
     });
   }
@@ -103,18 +114,36 @@ class Panel {
     TYNE_UNROLL
     for (std::size_t i = 0; i < Rows * Vectors; ++i) {
       const E* const words = reinterpret_cast<const E*>(rows[i / Vectors] + offset);
-      const auto operands = access == Access::dense ? T::broadcast(words) : T::load(words + i % Vectors * width);
-      sums[i] = T::multiply_add(sums[i], operands, weights[i % Vectors]);
+      sums[i] = T::multiply_add(sums[i], load_operands(words, i % Vectors), weights[i % Vectors]);
     }
+  }
+
+  TYNE_INLINE static void fetch(const std::byte* from) {
+    constexpr int second_level = 2;
+    TYNE_UNROLL
+    for (std::ptrdiff_t at = 0; at < fetched_bytes; at += alignment) __builtin_prefetch(from + at, 0, second_level);
+  }
+
+  TYNE_INLINE static simd::Vector<T, E> load_operands(const E* words, std::size_t vector) {
+    if constexpr (shares_words) return T::broadcast(words);
+    if constexpr (access == Access::lengthwise) return T::load_once(words);
+    return T::load(words + vector * width);
   }
 
   TYNE_INLINE static Weights load_weights(const E* packed) {
     Weights weights;
     TYNE_UNROLL
-    for (int v = 0; v < Vectors; ++v) weights[v] = T::load(packed + v * width);
+    for (int v = 0; v < Vectors; ++v, packed += weights_width) {
+      if constexpr (access == Access::narrow) {
+        weights[v] = T::load_widened(packed);
+      } else {
+        weights[v] = T::load(packed);
+      }
+    }
     return weights;
   }
 
+  std::ptrdiff_t furthest_;  ///< that a tile fetches ahead
   const std::byte* input_;
   Out* output_;
   const Scalar* bias_;
@@ -125,23 +154,35 @@ class Panel {
   Finish epilogue_;
 };
 
-template <simd::Target T, Access access, int Vectors, simd::Lane E, PanelOutput Out>
-TYNE_INLINE void run_panel(const PanelHeader& header, const Band<E, Out>& band, int positions) {
-  if constexpr (access == Access::dense || Vectors <= T::traits.tile_vectors) {
-    if (header.vectors == Vectors) return Panel<T, E, Out, access, Vectors>::run(header, band, positions);
-  }
-  if constexpr (Vectors > 1) run_panel<T, access, Vectors / 2>(header, band, positions);
+/// Whether the planner gives a target such panels.
+template <simd::Target T, simd::Lane E>
+constexpr bool has_panels(Access access, int vectors) {
+  constexpr simd::Traits target = T::traits;
+  constexpr bool has_float_vectors = std::same_as<E, float> && target.has_vector_registers;
+  if (access == Access::lengthwise && !has_float_vectors) return false;
+  if (access == Access::narrow && (std::same_as<E, float> || target.operand != simd::DotOperand::int16)) return false;
+  if (vectors == 3) return has_float_vectors && access != Access::depthwise;
+  const bool may_be_lone = access == Access::dense || access == Access::narrow;
+  return std::has_single_bit(static_cast<unsigned>(vectors)) &&
+         vectors <= (may_be_lone ? target.lone_vectors : target.tile_vectors);
 }
 
-/// Computes a band of so many output rows.
+/// Computes some of the panels, over a band of so many output rows.
 template <simd::Target T, Access access, simd::Lane E, PanelOutput Out>
-TYNE_INLINE void run_panels(const ConvPlan& plan, const std::byte* panel, const Band<E, Out>& band, int rows) {
+TYNE_INLINE void run_panels(const ConvPlan& plan, const std::byte* panel, const Band<E, Out>& band, int rows,
+                            Interval panels) {
   const int even_positions = plan.band_positions(rows);
   const int odd_positions = rows * plan.row_positions() - even_positions;
-  for (int index = 0; index < plan.panels; ++index) {
+  for (int index = 0; index < panels.last; ++index) {
     const auto& header = *reinterpret_cast<const PanelHeader*>(panel);
-    run_panel<T, access, T::traits.lone_vectors>(header, band, header.phase == 0 ? even_positions : odd_positions);
     panel += header.bytes;
+    if (index < panels.first) continue;
+    simd::unroll<widest_panel + 1>([&](auto vectors) TYNE_INLINE_LAMBDA {
+      if constexpr (has_panels<T, E>(access, vectors)) {
+        if (header.vectors != vectors) return;
+        Panel<T, E, Out, access, vectors>::run(header, band, header.phase == 0 ? even_positions : odd_positions);
+      }
+    });
   }
 }
 

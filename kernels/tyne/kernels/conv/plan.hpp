@@ -5,12 +5,14 @@
 // are cut into panels. A panel is a list of steps, each an offset from a position's staged input and
 // the weights for the 32-bit word there, so the hot loop knows nothing of strides, dilation or edges.
 //
-// Other layers wrap this one: any_convolution.hpp for 16-bit and dynamically quantised inputs,
-// folded_convolution.hpp for transposed and 3-D ones, and matrix_product.hpp for weights that change from run to run.
+// Other layers wrap this one: winograd.hpp for 3x3 filters, any_convolution.hpp for 16-bit and dynamically quantised
+// inputs, folded_convolution.hpp for transposed and 3-D ones, and matrix_product.hpp for weights that change from run
+// to run.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -31,9 +33,20 @@ struct ConvShape {
   [[nodiscard]] constexpr int group_outputs() const { return outputs / groups; }
 };
 
+/// How a step reads its operands and weights.
 enum class Access : std::uint8_t {
-  dense,      ///< every column of a step takes the same word: neighbouring channels of a pixel
-  depthwise,  ///< each column takes its own word: one channel of neighbouring rows
+  dense,       ///< every column takes the same word: neighbouring channels of a pixel
+  narrow,      ///< the same, with weights kept as bytes though operands have 16 bits, as each is used only once
+  lengthwise,  ///< a column has a whole vector to itself, along the operands, so that few floats fill the lanes
+  depthwise,   ///< each column takes its own word: one channel of neighbouring rows
+};
+
+/// Neighbouring output rows of one image.
+struct BandRows {
+  int batch;
+  int first;
+  int count;
+  std::ptrdiff_t first_pixel;  ///< of the whole output
 };
 
 /// Where a row of the output matrix starts within a band.
@@ -63,6 +76,7 @@ inline constexpr int widest_panel = 8;
 
 constexpr int tile_rows(const simd::Traits& target, int vectors) {
   if (vectors == target.tile_vectors) return target.tile_rows;
+  if (vectors == 3) return target.tile_rows * target.tile_vectors / 3;
   return vectors < target.tile_vectors ? target.narrow_rows : 1;
 }
 
@@ -70,8 +84,9 @@ struct ConvPlan {
   ConvShape shape{};  ///< for a pointwise layer, with all its pixels in one column
   Access access = Access::dense;
   bool pointwise = false;
-  bool staged = true;     ///< otherwise the input is read where it is
-  bool rescales = false;  ///< integer sums become 8-bit codes; otherwise they are stored as they are
+  bool staged = true;        ///< otherwise the input is read where it is
+  bool rescales = false;     ///< integer sums become 8-bit codes; otherwise they are stored as they are
+  bool has_triples = false;  ///< panels of three vectors
   // Bytes, as a microcontroller keeps a plan for every layer in its flash.
   std::uint8_t element_bytes = 1;  ///< of the input
   std::uint8_t lanes = 1;
@@ -87,6 +102,8 @@ struct ConvPlan {
   int band_rows = 1;
   int panels = 1;
 
+  [[nodiscard]] TYNE_INLINE constexpr bool is_depthwise() const { return access == Access::depthwise; }
+  [[nodiscard]] TYNE_INLINE constexpr int output_rows() const { return shape.window.batches * shape.window.y.output; }
   [[nodiscard]] TYNE_INLINE constexpr int line_bytes() const { return line_pixels * pixel_bytes; }
   [[nodiscard]] TYNE_INLINE constexpr int row_positions() const { return divide_up(shape.window.x.output, spread); }
   /// Of the first phase.
@@ -97,10 +114,16 @@ struct ConvPlan {
     return round_up(band_positions(band_rows) * sizeof(Position), alignment);
   }
 
-  [[nodiscard]] constexpr int groups() const { return access == Access::dense ? shape.groups * shape.sections : 1; }
+  [[nodiscard]] constexpr int groups() const { return is_depthwise() ? 1 : shape.groups * shape.sections; }
   [[nodiscard]] constexpr int columns() const { return spread * (shape.outputs / groups()); }
+  [[nodiscard]] constexpr int vector_columns() const { return access == Access::lengthwise ? 1 : lanes; }
+  /// Of the weights of one vector in one step.
+  [[nodiscard]] constexpr int vector_bytes() const { return (access == Access::narrow ? 2 : 4) * lanes; }
+
+  /// A panel of one vector would load an operand for every float multiply-add, so the last three stay together.
   [[nodiscard]] constexpr int vectors_for(int columns_left) const {
-    const auto needed = static_cast<unsigned>(divide_up(columns_left, lanes));
+    const auto needed = static_cast<unsigned>(divide_up(columns_left, vector_columns()));
+    if (needed == 3 && has_triples) return 3;
     return std::min<int>(panel_vectors, static_cast<int>(std::bit_floor(needed)));
   }
 
@@ -111,7 +134,9 @@ struct ConvPlan {
   [[nodiscard]] constexpr int segment_operands() const {
     return ((spread - 1) * shape.window.x.stride + segment_taps()) * shape.group_inputs();
   }
-  [[nodiscard]] constexpr int segment_words() const { return divide_up(segment_operands(), depth); }
+  [[nodiscard]] constexpr int segment_words() const {
+    return divide_up(segment_operands(), access == Access::lengthwise ? lanes : depth);
+  }
 
   /// From a position's input to the segment that starts at a tap.
   [[nodiscard]] constexpr int segment_offset(int tap) const {
@@ -127,7 +152,7 @@ struct ConvPlan {
 
   /// The lines that a band of so many output rows reads.
   [[nodiscard]] TYNE_INLINE constexpr int band_lines(int rows) const {
-    if (access == Access::dense) return shape.window.y.span(rows);
+    if (!is_depthwise()) return shape.window.y.span(rows);
     const auto lines_to = [&](int row) TYNE_INLINE_LAMBDA {
       const int first_row = row * shape.window.y.stride;
       return (first_row + (tap_lines(first_row) - 1) * depth) / pitch + 1;
@@ -143,31 +168,40 @@ struct ConvPlan {
     return round_up(std::size_t{1} * element_bytes * shape.window.x.input * shape.outputs, alignment);
   }
   [[nodiscard]] TYNE_INLINE constexpr std::size_t spare_bytes() const {
-    return access == Access::dense ? 0 : spare_row_bytes() * (shape.outputs > shape.inputs ? 1 + depth : 1);
+    return is_depthwise() ? spare_row_bytes() * (shape.outputs > shape.inputs ? 1 + depth : 1) : 0;
   }
 
   /// At most, in one pass over one panel.
   [[nodiscard]] constexpr std::int64_t steps() const {
     const Window& window = shape.window;
-    if (access == Access::dense) {
+    if (!is_depthwise()) {
       return std::int64_t{window.y.taps} * (window.x.taps / segment_taps()) * segment_words();
     }
     return std::int64_t{std::min(window.y.taps, tap_lines(phases - 1))} * window.x.taps;
   }
 
   [[nodiscard]] constexpr int panels_in_group() const {
-    const int vectors = divide_up(columns(), lanes);
-    return vectors / panel_vectors + std::popcount(static_cast<unsigned>(vectors % panel_vectors));
+    // Only the last few vectors are in panels of other widths.
+    const int whole = std::max(columns() / vector_columns() / panel_vectors - 2, 0);
+    int count = whole;
+    for (int left = columns() - whole * panel_vectors * vector_columns(); left > 0; ++count) {
+      left -= vectors_for(left) * vector_columns();
+    }
+    return count;
   }
 
   // In double, which a hostile shape cannot overflow.
+  [[nodiscard]] constexpr double vectors() const {
+    return 1.0 * divide_up(columns(), vector_columns()) * groups() * phases;
+  }
   [[nodiscard]] constexpr double weights_bytes() const {
-    return 4.0 * lanes * divide_up(columns(), lanes) * groups() * phases * static_cast<double>(steps());
+    return vectors() * vector_bytes() * static_cast<double>(steps());
   }
   /// At most. Beside its weights a panel has three arrays of channels, a header, offsets and padding.
   [[nodiscard]] constexpr double panels_bytes() const {
     const auto count = static_cast<double>(steps());
-    return weights_bytes() * (passes + 3 / count) + panels * (sizeof(PanelHeader) + 8.0 * lanes + 4 * count * passes);
+    return weights_bytes() * passes + vectors() * 12 * lanes +
+           panels * (sizeof(PanelHeader) + 8.0 * lanes + 4 * count * passes);
   }
 
   [[nodiscard]] TYNE_INLINE constexpr std::size_t staging_bytes() const {
@@ -187,7 +221,26 @@ struct ConvPlan {
     const std::int64_t element = element_bytes;
     return {.packed_bytes = positions_bytes() + static_cast<std::size_t>(panels_bytes()),
             .scratch_bytes = staging_bytes(),
-            .lead = shape.window.lead(element * shape.inputs, element * shape.outputs, staged ? 0 : band_rows)};
+            .lead = shape.window.lead(element * shape.inputs, element * shape.outputs, staged ? 0 : band_rows),
+            .work = work()};
+  }
+
+  [[nodiscard]] constexpr std::int64_t work() const {
+    // Storing an output costs about as much as 16 multiply-adds, and a depthwise tap three.
+    const Window& window = shape.window;
+    const double each = 1.0 * window.y.taps * window.x.taps * (is_depthwise() ? 3 : shape.group_inputs()) + 16;
+    return static_cast<std::int64_t>(std::min(each * output_rows() * window.x.output * shape.outputs, 1e15));
+  }
+
+  /// The rows are counted through all the images.
+  TYNE_INLINE void for_each_band(Interval rows, std::invocable<BandRows> auto&& body) const {
+    const int height = shape.window.y.output;
+    for (int row = rows.first; row < rows.last;) {
+      const int first = row % height;
+      const int count = std::min(std::min(band_rows, height - first), rows.last - row);
+      body(BandRows{row / height, first, count, std::ptrdiff_t{row} * shape.window.x.output});
+      row += count;
+    }
   }
 };
 

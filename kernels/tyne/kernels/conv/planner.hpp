@@ -15,15 +15,14 @@ struct ConvDemands {
   DataType operands = DataType::float32;  ///< as the stager finds them: float32, int8 or uint8
   int input_bytes = sizeof(float);        ///< of an element that is staged
   int output_bytes = sizeof(float);       ///< of all that the panels store for an output
-  int passes = 1;
+  int passes = 1;                         ///< if the weights are bytes
   bool rescales = false;
-  bool may_spread = true;
+  bool is_plain = false;  ///< dense, with no spread
   Planning planning = Planning::speed;
 };
 
-/// The most operands that a weight less its zero point is split into.
-constexpr int weight_passes(const TensorInfo& weights, const simd::Traits& target) {
-  if (weights.type == DataType::float32 || target.operand == simd::DotOperand::int16) return 1;
+/// The most bytes that a weight less its zero point is split into.
+constexpr int weight_passes(const TensorInfo& weights) {
   if (!weights.quantization.zero_points.empty()) return 3;
   const CodeRange codes = code_range(weights.type);
   const int zero_point = weights.quantization.zero_point;
@@ -36,8 +35,7 @@ namespace detail {
 constexpr void choose_spread(ConvPlan& plan) {
   const WindowAxis& x = plan.shape.window.x;
   // A dense spread adds zero weights, and a float zero times a neighbour's infinity is not zero.
-  const bool can_spread =
-      plan.access == Access::depthwise ? x.stride == 1 : plan.depth > 1 && plan.groups() == 1 && x.dilation == 1;
+  const bool can_spread = plan.is_depthwise() ? x.stride == 1 : plan.depth > 1 && plan.groups() == 1 && x.dilation == 1;
   if (!can_spread || plan.shape.outputs > 16 * plan.lanes) return;
 
   const auto cost = [](const ConvPlan& trial) {
@@ -53,6 +51,25 @@ constexpr void choose_spread(ConvPlan& plan) {
     // Each doubling also doubles the weights, so it has to earn its place.
     if (cost(trial) < 0.95 * cost(plan)) plan = trial;
   }
+}
+
+/// Lengthwise steps leave no lane empty, but each output's lanes have to be added up.
+constexpr bool is_quicker_lengthwise(const ConvPlan& plan) {
+  if (plan.segment_operands() < plan.lanes || plan.groups() > 1) return false;
+  const auto cost = [](const ConvPlan& trial, int finishing) {
+    const double vectors = trial.vectors();
+    return (vectors == 1 ? 1.3 : vectors) * static_cast<double>(trial.steps() + finishing);
+  };
+  ConvPlan lengthwise = plan;
+  lengthwise.access = Access::lengthwise;
+  return cost(lengthwise, 12) < 0.9 * cost(plan, 3);
+}
+
+/// For a layer that is not depthwise.
+constexpr Access choose_access(const ConvPlan& plan, const simd::Traits& target) {
+  if (!target.has_vector_registers) return Access::dense;
+  if (plan.depth == 1) return is_quicker_lengthwise(plan) ? Access::lengthwise : Access::dense;
+  return plan.depth == 2 && plan.output_rows() * plan.shape.window.x.output == 1 ? Access::narrow : Access::dense;
 }
 
 /// A band should fit the first-level cache, but every band reads all the weights again and stages
@@ -87,7 +104,6 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   ConvPlan plan{.shape = shape, .rescales = demands.rescales};
   plan.element_bytes = demands.input_bytes;
   plan.lanes = target.lanes;
-  plan.passes = demands.passes;
   WindowAxis& y = plan.shape.window.y;
   WindowAxis& x = plan.shape.window.x;
   const bool is_float = demands.operands == DataType::float32;
@@ -115,7 +131,13 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
     plan.phases = y.stride % 2 == 1 && y.output > 1 && for_speed ? 2 : 1;
   }
   plan.panel_vectors = !is_depthwise && y.output == 1 && x.output == 1 ? target.lone_vectors : target.tile_vectors;
-  if (demands.may_spread) detail::choose_spread(plan);
+  plan.has_triples = is_float && !is_depthwise && target.has_vector_registers;
+  if (!demands.is_plain) {
+    if (!is_depthwise) plan.access = detail::choose_access(plan, target);
+    detail::choose_spread(plan);
+  }
+  if (plan.access == Access::lengthwise) plan.panel_vectors = target.tile_vectors;
+  if (plan.depth == 4 || plan.access == Access::narrow) plan.passes = demands.passes;
   if (plan.pointwise) {
     y = {.input = x.input / plan.spread, .output = x.input / plan.spread};
     x = {.input = plan.spread, .output = plan.spread};

@@ -38,20 +38,22 @@ class Stager {
         padding_(E{0}) {
     const int stored_zero = is_float ? 0 : input.zero_point ^ input.flip;
     if constexpr (!is_float) padding_ = T::to_operands(Vector(static_cast<E>(stored_zero)) ^ flip_)[0];
-    if constexpr (access == Access::depthwise) std::memset(spare_, stored_zero, plan.spare_row_bytes());
+    if constexpr (is_depthwise) std::memset(spare_, stored_zero, plan.spare_row_bytes());
   }
 
-  /// Stages what `rows` output rows from `first_row` read of one image, and returns where.
-  TYNE_INLINE const E* stage(const In* image, int first_row, int rows) const {
+  /// Stages what a band reads of the input, unless the plan reads it where it is, and returns where.
+  TYNE_INLINE const E* stage(const In* input, BandRows band) const {
     const Window& window = plan_.shape.window;
-    if (access == Access::dense && plan_.pointwise) {
-      convert(lines_, {image + first_row * row_elements()}, rows * row_elements());
+    const In* const image = input + band.batch * row_elements() * window.y.input;
+    if (!plan_.staged) return reinterpret_cast<const E*>(image + window.y.source(band.first) * row_elements());
+    if (!is_depthwise && plan_.pointwise) {
+      convert(lines_, {image + band.first * row_elements()}, band.count * row_elements());
       return lines_;
     }
     E* line = lines_;
-    for (int index = 0; index < plan_.band_lines(rows); ++index, line += plan_.line_bytes() / sizeof(E)) {
-      const int top = window.y.source(first_row) + index * plan_.pitch;
-      if (access == Access::dense && !window.y.contains(top)) {
+    for (int index = 0; index < plan_.band_lines(band.count); ++index, line += plan_.line_bytes() / sizeof(E)) {
+      const int top = window.y.source(band.first) + index * plan_.pitch;
+      if (!is_depthwise && !window.y.contains(top)) {
         pad(line, plan_.line_pixels);
         continue;
       }
@@ -65,8 +67,9 @@ class Stager {
  private:
   using Vector = simd::Vector<T, E>;
   static constexpr bool is_float = std::same_as<E, float>;
+  static constexpr bool is_depthwise = access == Access::depthwise;
   static constexpr int width = simd::width<T, E>;
-  static constexpr int line_rows = access == Access::dense || is_float ? 1 : 4 / T::traits.operand_bytes();
+  static constexpr int line_rows = !is_depthwise || is_float ? 1 : 4 / T::traits.operand_bytes();
   static constexpr bool is_16_bit = std::same_as<In, std::int16_t>;
   using Rows = std::array<const In*, line_rows>;
 
@@ -78,7 +81,7 @@ class Stager {
     if (!plan_.shape.window.y.contains(row)) return reinterpret_cast<const In*>(spare_);
     const In* const source = image + row * row_elements();
     const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
-    if (access == Access::dense || multiplier == 1) return source;
+    if (!is_depthwise || multiplier == 1) return source;
     return repeat_channels(source, multiplier, slot);
   }
 
@@ -101,7 +104,7 @@ class Stager {
     const int left = x.padding < plan_.line_pixels ? x.padding : plan_.line_pixels;
     const int pixels = x.input < plan_.line_pixels - left ? x.input : plan_.line_pixels - left;
     const std::ptrdiff_t pixel = plan_.pixel_bytes / sizeof(E);
-    const std::ptrdiff_t channels = access == Access::dense ? plan_.shape.inputs : plan_.shape.outputs;
+    const std::ptrdiff_t channels = is_depthwise ? plan_.shape.outputs : plan_.shape.inputs;
     pad(line, left);
     convert(line + left * pixel, sources, pixels * channels);
     pad(line + (left + pixels) * pixel, plan_.line_pixels - left - pixels);
@@ -151,7 +154,7 @@ class Stager {
   TYNE_INLINE static auto to_operands(const std::array<Vector, line_rows>& loaded) {
     if constexpr (is_float) {
       return loaded;
-    } else if constexpr (access == Access::dense) {
+    } else if constexpr (!is_depthwise) {
       return T::to_operands(loaded[0]);
     } else {
       return T::interleave(loaded);

@@ -31,15 +31,10 @@ TYNE_INLINE void store_before(std::int16_t* to, const VectorOf<T, std::int16_t>&
                   reinterpret_cast<const std::uint8_t*>(end));
 }
 
-/// Where vectors are arrays in plain C++, special cases cost much code and gain little.
-template <simd::Target T>
-inline constexpr bool has_vector_registers =
-    T::traits.name != simd::portable.name && T::traits.name != simd::scalar.name;
-
 /// Calls `body` with a row's length, as a constant if it is one of those that shuffles can take apart.
 template <simd::Target T>
 TYNE_INLINE void with_short_length(int length, auto&& body) {
-  if constexpr (has_vector_registers<T>) {
+  if constexpr (T::traits.has_vector_registers) {
     if (length == 2) return body(std::integral_constant<int, 2>{});
     if (length == 3) return body(std::integral_constant<int, 3>{});
     if (length == 4) return body(std::integral_constant<int, 4>{});

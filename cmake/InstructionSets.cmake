@@ -1,0 +1,23 @@
+# The targets of this architecture, oldest first, and the flags of each.
+set(tyne_targets Scalar Portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  list(APPEND tyne_targets Sse2 Avx2 AvxVnni Avx512 Avx512Vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  list(APPEND tyne_targets NeonDot)
+endif()
+set(tyne_flags_Avx2 -mavx2 -mfma)
+set(tyne_flags_AvxVnni ${tyne_flags_Avx2} -mavxvnni)
+set(tyne_flags_Avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma)
+set(tyne_flags_Avx512Vnni ${tyne_flags_Avx512} -mavx512vnni)
+set(tyne_flags_NeonDot -march=armv8.2-a+dotprod)
+
+# Those of other architectures are ignored, so that one list can serve several. Scalar runs anywhere, and always stays.
+set(TYNE_INSTRUCTION_SETS "" CACHE STRING "The ones that tyne::engine holds, such as sse2;avx2. Empty for all")
+if(TYNE_INSTRUCTION_SETS)
+  foreach(target IN LISTS tyne_targets)
+    string(TOLOWER ${target} name)
+    if(NOT name IN_LIST TYNE_INSTRUCTION_SETS AND NOT name STREQUAL "scalar")
+      list(REMOVE_ITEM tyne_targets ${target})
+    endif()
+  endforeach()
+endif()
