@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import NamedTuple
 
 import chart
 from cases import MODELS, ROOT, SUITES, Case
@@ -49,6 +50,11 @@ def race(case: Case, ours: Sequence[Engine], peers: Sequence[Engine], rounds: in
     return {engine.name: Rounds(taken) for engine, taken in timings.items()}
 
 
+class Ratios(NamedTuple):
+    to_litert: float
+    to_fastest: Sequence[float]  # in each round
+
+
 class Table:
     def __init__(self, tyne: Tyne) -> None:
         self.tyne = tyne
@@ -64,12 +70,11 @@ class Table:
         for peer in self.peers:
             print(f"{peer.name} {peer.version}, less {peer.call_us:.1f} us a call")
         columns = [engine.name for engine in self.shown]
-        columns += ["Times as fast", "Range", "Of limit", "First result, ms", "Memory, MB"]
+        columns += ["Times LiteRT", "Times fastest", "Range", "Of limit", "First result, ms", "Memory, MB"]
         columns += ["Times one thread"] if len(self.ours) > 1 else []
         print(f"\n| Model | {' | '.join(columns)} |\n| --- |{' --: |' * len(columns)}")
 
-    def print_row(self, case: Case, rounds: int) -> list[float]:
-        """Returns the ratio of each round."""
+    def print_row(self, case: Case, rounds: int) -> Ratios:
         results = race(case, self.ours, self.peers, rounds)
         ours = results[self.tyne.name]
         fastest = min((results[peer.name] for peer in self.peers if peer.name in results), key=lambda peer: peer.us)
@@ -77,18 +82,27 @@ class Table:
         limit = self.limits["float" if case.is_float else "integer"] * self.tyne.threads
         rate = self.tyne.report(case)["multiply_adds"] * 1e6 / ours.us
         cells = [f"{results[it.name].us:.1f}" if it.name in results else "" for it in self.shown]
-        cells += [f"{median(ratios):.2f}", f"{ratios[0]:.2f} to {ratios[-1]:.2f}", f"{rate / limit:.0%}"]
+        to_litert = median(ours.times_as_fast_as(results["LiteRT"]))
+        cells += [
+            f"{to_litert:.2f}",
+            f"{median(ratios):.2f}",
+            f"{ratios[0]:.2f} to {ratios[-1]:.2f}",
+            f"{rate / limit:.0%}",
+        ]
         for field in ["first_result_us", "growth_kb"]:
             cells.append(f"{ours.median_of(field) / 1000:.1f} / {fastest.median_of(field) / 1000:.1f}")
         cells += [f"{median(ours.times_as_fast_as(results[alone.name])):.2f}" for alone in self.ours[1:]]
         print(f"| {case.name} | {' | '.join(cells)} |", flush=True)
-        return ratios
+        return Ratios(to_litert, ratios)
 
     def print_suite(self, suite: str, names: Sequence[str], rounds: int) -> Mapping[str, Sequence[float]]:
-        ratios = {case.name: self.print_row(case, rounds) for case in map(Case.find, names)}
-        mean = geometric_mean(map(median, ratios.values()))
-        print(f"| **{suite}, geometric mean** |{' |' * (1 + len(self.peers))} **{mean:.2f}** |")
-        return ratios
+        rows = {case.name: self.print_row(case, rounds) for case in map(Case.find, names)}
+        means = map(
+            geometric_mean, zip(*((row.to_litert, median(row.to_fastest)) for row in rows.values()), strict=True)
+        )
+        cells = [""] * len(self.shown) + [f"**{mean:.2f}**" for mean in means]
+        print(f"| **{suite}, geometric mean** | {' | '.join(cells)} |")
+        return {name: row.to_fastest for name, row in rows.items()}
 
 
 def main() -> None:

@@ -124,6 +124,25 @@ TEST_SUITE("kernels") {
     CHECK(values_of<float>(result_of(ops::FullyConnected{}, {tensor_of<float>({101}, values), ones}))[0] == values[97]);
   }
 
+  TEST_CASE("small 8-bit weights with a few large ones, on inputs that would overflow 16 bits") {
+    for (int seed = 0; seed < 60; ++seed) {
+      CAPTURE(seed);
+      Random random(seed);
+      const Shape input{1, random.pick({1, 5}), random.pick({1, 7}), random.between(16, 70)};
+      const Shape filter{random.awkward(), 1, random.between(1, 2), input[3]};
+      std::vector<std::uint8_t> pixels(input.size());
+      for (std::uint8_t& pixel : pixels) pixel = random.one_in(8) ? random.between(0, 255) : 255;
+      // Four weights of 32 are just within the bound.
+      const int common = random.pick({-32, -20, 0, 20, 32});
+      const int zero_point = random.between(60, 190);
+      std::vector<std::uint8_t> codes(filter.size());
+      for (std::uint8_t& code : codes) code = random.one_in(300) ? random.between(0, 255) : zero_point + common;
+      const AnyTensor image = tensor_of(input, pixels, {1, 250});
+      const AnyTensor weights = tensor_of(filter, codes, {1, zero_point});
+      CHECK(run_everywhere(ops::Conv2d{.padding = same}, {image, weights}, {DataType::uint8, {}, {200, 128}}).tuned);
+    }
+  }
+
   TEST_CASE("fully connected") {
     for (int seed = 0; seed < 400; ++seed) {
       CAPTURE(seed);

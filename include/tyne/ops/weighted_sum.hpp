@@ -52,6 +52,11 @@ struct WeightedSum : WeightedLayer {
   }
 
   TYNE_WHEN_USED
+  void pack_for(const kernels::BoundedConvolution& kernel, const Call& call, std::byte* packed) const {
+    with_filter<std::uint8_t>(call, [&](const auto& weights) { kernel.pack(weights, packed); });
+  }
+
+  TYNE_WHEN_USED
   void pack_for(const kernels::FoldedConvolution& kernel, const Call& call, std::byte* packed) const {
     pack_for(kernel.folded, call, packed);
   }
@@ -84,12 +89,15 @@ struct WeightedSum : WeightedLayer {
                                                        kernels::Coding<E> output) const {
     using kernels::Access;
     constexpr bool is_float = std::same_as<E, float>;
-    // Neither of these lets its output overlap its input.
+    // These take more memory.
     if (site.planning == Planning::speed) {
       if (const auto winograd = kernels::Winograd<E>::plan(layer.shape, input, output, target)) return *winograd;
       if constexpr (is_float) {
         const auto sliding = kernels::SlidingDepthwise::plan(layer.shape, site.inputs.size() > 2, output, target);
         if (sliding) return *sliding;
+      } else if (site.inputs[1].quantization.per_tensor()) {
+        const auto bounded = kernels::BoundedConvolution::plan(layer.shape, plan, input, output, target);
+        if (bounded) return *bounded;
       }
     }
     if (plan.access == Access::dense) return kernels::Convolution<E, Access::dense>{plan, input, output};

@@ -1,4 +1,4 @@
-// AVX2 with FMA. Its 8-bit multiply saturates, so the exact dot product takes 16-bit operands.
+// AVX2 with FMA. Its 8-bit multiply saturates, so a dot product that is always exact takes 16-bit operands.
 #pragma once
 
 #include <array>
@@ -27,6 +27,10 @@ struct Avx2 : Avx2Base<Avx2> {
     asm volatile("vpmaddwd %4, %2, %3\n\tvpmaddwd %5, %2, %2\n\tvpaddd %3, %0, %0\n\tvpaddd %2, %1, %1"
                  : "+x"(sums[0].data), "+x"(sums[1].data), "+x"(word), "=&x"(product)
                  : "x"(weights[0].data), "x"(weights[1].data));
+  }
+
+  TYNE_INLINE static Vector<std::int16_t> multiply_pairs(Bytes operands, Bytes weights) {
+    return _mm256_maddubs_epi16(operands, weights);
   }
 
   TYNE_INLINE static Bytes load_widened(const std::uint8_t* from) {

@@ -16,6 +16,10 @@ struct Avx512 : Avx512Base<Avx512> {
     return add_in_order(sum, _mm512_madd_epi16(operands, weights));
   }
 
+  TYNE_INLINE static Vector<std::int16_t> multiply_pairs(Bytes operands, Bytes weights) {
+    return _mm512_maddubs_epi16(operands, weights);
+  }
+
   TYNE_INLINE static Bytes load_widened(const std::uint8_t* from) {
     return _mm512_cvtepi8_epi16(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
   }

@@ -227,6 +227,7 @@ struct PlainCpp {
   }
 
   // A target with 16-bit operands adds `load_widened`, which reads half a vector of int8 as such.
+  // It may add `multiply_pairs`: uint8 operands times int8 weights, with neighbours added into 16 bits that saturate.
 
   /// Replaces each byte by its entry in a table of 256, which must outlive this.
   class ByteTable {

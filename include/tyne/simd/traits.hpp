@@ -20,15 +20,16 @@ struct Traits {
   DotOperand operand;
   /// Where vectors are arrays in plain C++, special cases cost much code and gain little.
   bool has_vector_registers = true;
+  bool has_pair_products = false;  ///< see `multiply_pairs` in portable.hpp
 
   [[nodiscard]] constexpr int vector_bytes() const { return 4 * lanes; }
   [[nodiscard]] constexpr int operand_bytes() const { return operand == DotOperand::int16 ? 2 : 1; }
 };
 
 inline constexpr Traits avx512_vnni{"avx512vnni", 16, 6, 4, 8, 8, DotOperand::uint8};
-inline constexpr Traits avx512{"avx512", 16, 6, 4, 8, 8, DotOperand::int16};
+inline constexpr Traits avx512{"avx512", 16, 6, 4, 8, 8, DotOperand::int16, true, true};
 inline constexpr Traits avx_vnni{"avxvnni", 8, 6, 2, 8, 8, DotOperand::uint8};
-inline constexpr Traits avx2{"avx2", 8, 6, 2, 8, 8, DotOperand::int16};
+inline constexpr Traits avx2{"avx2", 8, 6, 2, 8, 8, DotOperand::int16, true, true};
 inline constexpr Traits sse2{"sse2", 4, 4, 2, 6, 8, DotOperand::int16};
 inline constexpr Traits neon_dot{"neondot", 4, 5, 4, 8, 8, DotOperand::int8};
 inline constexpr Traits portable{"portable", 4, 2, 2, 4, 4, DotOperand::int8, false};

@@ -17,7 +17,7 @@ namespace tyne::kernels {
 template <simd::Lane E, Access access>
 struct Convolution {
   static constexpr std::string_view name =
-      std::array{"dot", "narrow_dot", "lengthwise_dot", "depthwise"}[static_cast<int>(access)];
+      std::array{"dot", "narrow_dot", "bounded_dot", "lengthwise_dot", "depthwise"}[static_cast<int>(access)];
 
   ConvPlan plan;
   Codes input;  ///< unused for floats

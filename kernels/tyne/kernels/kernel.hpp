@@ -11,6 +11,7 @@
 #include "tyne/kernels/any_convolution.hpp"
 #include "tyne/kernels/arg_extreme.hpp"
 #include "tyne/kernels/binary.hpp"
+#include "tyne/kernels/bounded_convolution.hpp"
 #include "tyne/kernels/buffers.hpp"
 #include "tyne/kernels/conversion.hpp"
 #include "tyne/kernels/convolution.hpp"
@@ -47,8 +48,9 @@ using Kernel =
                  // Weighted sums
                  Convolution<float, Access::dense>, Convolution<float, Access::depthwise>,
                  Convolution<std::uint8_t, Access::dense>, Convolution<std::uint8_t, Access::depthwise>,
-                 Convolution<float, Access::lengthwise>, Convolution<std::uint8_t, Access::narrow>, SlidingDepthwise,
-                 Winograd<float>, Winograd<std::uint8_t>, AnyConvolution, FoldedConvolution, MatrixProduct,
+                 Convolution<float, Access::lengthwise>, Convolution<std::uint8_t, Access::narrow>, BoundedConvolution,
+                 SlidingDepthwise, Winograd<float>, Winograd<std::uint8_t>, AnyConvolution, FoldedConvolution,
+                 MatrixProduct,
                  // Element-wise
                  FloatFunction, Lookup, Interpolation, FloatArithmetic, CodeArithmetic<std::uint8_t>,
                  CodeArithmetic<std::int16_t>, Power, Choice, FloatsToCodes, CodesToFloats, HalvesToFloats, Slopes,

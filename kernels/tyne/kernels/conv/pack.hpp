@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "tyne/kernels/coding.hpp"
+#include "tyne/kernels/conv/bounded_quad.hpp"
 #include "tyne/kernels/conv/filter.hpp"
 #include "tyne/kernels/conv/plan.hpp"
 #include "tyne/kernels/conv/step_list.hpp"
@@ -57,7 +58,7 @@ class PanelPacker {
         channels_(start + header_bytes(plan.lanes)),
         steps_(channels_ + channel_arrays() * array_bytes_, plan.steps() * plan.passes, step_bytes_) {}
 
-  /// Returns the end of the panel.
+  /// Returns the end of the panel, or null if its steps do not fit.
   std::byte* pack(int operand_zero) {
     const Window& window = plan_.shape.window;
     if (plan_.is_depthwise()) {
@@ -65,6 +66,7 @@ class PanelPacker {
     } else {
       for (int tap = 0; tap < window.y.taps * window.x.taps; tap += plan_.segment_taps()) add_segment(tap);
     }
+    if (overflows_) return nullptr;
     PanelHeader header{};
     header.output =
         place_.group * plan_.columns() + place_.first_column + place_.phase * window.x.output * plan_.shape.outputs;
@@ -170,6 +172,8 @@ class PanelPacker {
     using Weights = std::array<Centred, std::size_t{Most} * Depth>;
     const std::ptrdiff_t step_bytes = step_bytes_;
     for (int pass = 0, remains = 1; remains != 0; ++pass) {
+      overflows_ = overflows_ || !steps_.has_room(count);
+      if (overflows_) return;
       std::byte* const draft = steps_.draft(count);
       Weights used{};
       Weights left_over{};
@@ -182,11 +186,13 @@ class PanelPacker {
           present |= run.present;
         } else {
           for (int earlier = 0; earlier < pass; ++earlier) {
-            for (Centred& weight : run.weights) weight -= fitted(weight);
+            const Weights taken = fitted(run.weights);
+            for (int i = 0; i < Most * Depth; ++i) run.weights[i] -= taken[i];
           }
+          const Weights taken = fitted(run.weights);
           Centred sum = 0;
           for (int i = 0; i < Most * Depth; ++i) {
-            const Centred part = fitted(run.weights[i]);
+            const Centred part = taken[i];
             parts[i] = static_cast<Packed>(part);
             sum += part;
             used[i] |= part;
@@ -209,8 +215,16 @@ class PanelPacker {
     }
   }
 
-  TYNE_INLINE static Centred fitted(Centred weight) {
-    return sizeof(Packed) > 1 ? weight : std::min<Centred>(std::max<Centred>(weight, -128), 127);
+  /// As much of each weight as one pass can hold.
+  template <std::size_t Count>
+  [[nodiscard]] TYNE_INLINE std::array<Centred, Count> fitted(std::array<Centred, Count> weights) const {
+    if constexpr (sizeof(Packed) == 1) {
+      for (Centred& weight : weights) weight = std::min<Centred>(std::max<Centred>(weight, -128), 127);
+    }
+    if constexpr (Count == 16) {
+      if (plan_.access == Access::bounded && !is_surely_bounded(weights)) return cut_to_bounds(weights);
+    }
+    return weights;
   }
 
   /// Returns whether a multiplier amplifies.
@@ -246,6 +260,7 @@ class PanelPacker {
   std::ptrdiff_t step_bytes_;
   std::byte* channels_;
   StepList steps_;
+  bool overflows_ = false;
   std::array<std::uint32_t, widest_panel * alignment / 4> weight_sums_{};
 };
 
@@ -264,9 +279,10 @@ std::byte* pack_panel(const ConvPlan& plan, const Source& source, PanelPlace pla
 
 }  // namespace detail
 
-/// Writes at most `plan.needs().packed_bytes`. The zero point is the input's, as a uint8 code.
+/// Writes at most `plan.needs().packed_bytes`, and returns whether that was enough, as it is unless the plan is
+/// bounded. The zero point is the input's, as a uint8 code.
 template <WeightSource Source>
-void pack_convolution(const ConvPlan& plan, const Source& source, int input_zero_point, std::byte* packed) {
+bool pack_convolution(const ConvPlan& plan, const Source& source, int input_zero_point, std::byte* packed) {
   pack_positions(plan, packed);
   packed += plan.positions_bytes();
   for (int group = 0; group < plan.groups(); ++group) {
@@ -276,10 +292,12 @@ void pack_convolution(const ConvPlan& plan, const Source& source, int input_zero
       for (int phase = 0; phase < plan.phases; ++phase) {
         packed = detail::pack_panel(plan, source, {group, phase, first, columns, vectors},
                                     input_zero_point - plan.operand_flip, packed);
+        if (packed == nullptr) return false;
       }
       first += columns;
     }
   }
+  return true;
 }
 
 }  // namespace tyne::kernels

@@ -23,12 +23,16 @@ struct Band {
   Coding<E> coding;
 };
 
+/// Whether all the columns of a step take the same word.
+constexpr bool broadcasts(Access access) { return access != Access::lengthwise && access != Access::depthwise; }
+
 template <simd::Target T, simd::Lane E, PanelOutput Out, Access access, int Vectors>
 class Panel {
  public:
   /// Not inlined, so that each width gets all the registers to itself.
   [[gnu::noinline]] static void run(const PanelHeader& header, const Band<E, Out>& band, int count) {
-    constexpr int rows = access == Access::narrow ? 1 : tile_rows(T::traits, Vectors);
+    constexpr int rows =
+        access == Access::narrow ? 1 : tile_rows(access == Access::bounded ? on_bytes(T::traits) : T::traits, Vectors);
     Panel(header, band).tiles<rows>(band.positions, band.positions + count, header.bytes);
   }
 
@@ -37,7 +41,6 @@ class Panel {
   using Scalar = typename Finish::Scalar;
   using Sum = typename Finish::Sum;
   using Weights = std::array<simd::Vector<T, E>, Vectors>;
-  static constexpr bool shares_words = access == Access::dense || access == Access::narrow;
   static constexpr std::ptrdiff_t lanes = T::traits.lanes;
   static constexpr std::ptrdiff_t width = simd::width<T, E>;
   static constexpr std::ptrdiff_t weights_width = access == Access::narrow ? width / 2 : width;
@@ -77,7 +80,7 @@ class Panel {
     for (int i = 0; i < Rows * Vectors; ++i) sums[i] = T::load(bias_ + i % Vectors * lanes);
 
     const E* weights = weights_;
-    if constexpr (shares_words) {
+    if constexpr (broadcasts(access)) {
       for (const std::int32_t* offset = quads_; offset != singles_; ++offset, weights += 4 * step) {
         if constexpr (Rows > 1) fetch(reinterpret_cast<const std::byte*>(weights) + ahead);
         add_quad(sums, rows, *offset, weights);
@@ -92,7 +95,9 @@ class Panel {
   template <std::size_t Rows>
   TYNE_INLINE static void add_quad(std::array<Sum, Rows * Vectors>& sums,
                                    const std::array<const std::byte*, Rows>& rows, std::ptrdiff_t offset,
-                                   const E* packed) {
+                                   const E* packed)
+    requires(access != Access::bounded)
+  {
     std::array<decltype(T::load_quad(packed)), Rows> quads;
     TYNE_UNROLL
     for (std::size_t row = 0; row < Rows; ++row)
@@ -107,6 +112,29 @@ class Panel {
   }
 
   template <std::size_t Rows>
+  TYNE_INLINE static void add_quad(std::array<Sum, Rows * Vectors>& sums,
+                                   const std::array<const std::byte*, Rows>& rows, std::ptrdiff_t offset,
+                                   const E* packed)
+    requires(access == Access::bounded)
+  {
+    TYNE_UNROLL
+    for (int word = 0; word < 4; word += 2, packed += 2 * step) {
+      TYNE_UNROLL
+      for (std::size_t i = 0; i < Rows * Vectors; ++i) {
+        const E* const words = reinterpret_cast<const E*>(rows[i / Vectors] + offset) + 4 * word;
+        const E* const weights = packed + i % Vectors * width;
+        add_pairs(sums[i], T::multiply_pairs(T::broadcast(words), T::load(weights)) +
+                               T::multiply_pairs(T::broadcast(words + 4), T::load(weights + step)));
+      }
+    }
+  }
+
+  template <class Shorts>
+  TYNE_INLINE static void add_pairs(Sum& sum, Shorts pairs) {
+    sum = T::multiply_add(sum, std::bit_cast<typename T::Bytes>(pairs), std::bit_cast<typename T::Bytes>(Shorts(1)));
+  }
+
+  template <std::size_t Rows>
   TYNE_INLINE static void add_single(std::array<Sum, Rows * Vectors>& sums,
                                      const std::array<const std::byte*, Rows>& rows, std::ptrdiff_t offset,
                                      const E* packed) {
@@ -114,7 +142,11 @@ class Panel {
     TYNE_UNROLL
     for (std::size_t i = 0; i < Rows * Vectors; ++i) {
       const E* const words = reinterpret_cast<const E*>(rows[i / Vectors] + offset);
-      sums[i] = T::multiply_add(sums[i], load_operands(words, i % Vectors), weights[i % Vectors]);
+      if constexpr (access == Access::bounded) {
+        add_pairs(sums[i], T::multiply_pairs(T::broadcast(words), weights[i % Vectors]));
+      } else {
+        sums[i] = T::multiply_add(sums[i], load_operands(words, i % Vectors), weights[i % Vectors]);
+      }
     }
   }
 
@@ -125,7 +157,7 @@ class Panel {
   }
 
   TYNE_INLINE static simd::Vector<T, E> load_operands(const E* words, std::size_t vector) {
-    if constexpr (shares_words) return T::broadcast(words);
+    if constexpr (broadcasts(access)) return T::broadcast(words);
     if constexpr (access == Access::lengthwise) return T::load_once(words);
     return T::load(words + vector * width);
   }
@@ -161,10 +193,10 @@ constexpr bool has_panels(Access access, int vectors) {
   constexpr bool has_float_vectors = std::same_as<E, float> && target.has_vector_registers;
   if (access == Access::lengthwise && !has_float_vectors) return false;
   if (access == Access::narrow && (std::same_as<E, float> || target.operand != simd::DotOperand::int16)) return false;
+  if (access == Access::bounded && !target.has_pair_products) return false;
   if (vectors == 3) return has_float_vectors && access != Access::depthwise;
-  const bool may_be_lone = access == Access::dense || access == Access::narrow;
   return std::has_single_bit(static_cast<unsigned>(vectors)) &&
-         vectors <= (may_be_lone ? target.lone_vectors : target.tile_vectors);
+         vectors <= (broadcasts(access) ? target.lone_vectors : target.tile_vectors);
 }
 
 /// Computes some of the panels, over a band of so many output rows.

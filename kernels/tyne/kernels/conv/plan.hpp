@@ -37,6 +37,7 @@ struct ConvShape {
 enum class Access : std::uint8_t {
   dense,       ///< every column takes the same word: neighbouring channels of a pixel
   narrow,      ///< the same, with weights kept as bytes though operands have 16 bits, as each is used only once
+  bounded,     ///< as dense, on bytes, with weights so small that two steps cannot overflow 16 bits
   lengthwise,  ///< a column has a whole vector to itself, along the operands, so that few floats fill the lanes
   depthwise,   ///< each column takes its own word: one channel of neighbouring rows
 };
@@ -73,6 +74,13 @@ TYNE_INLINE constexpr int header_bytes(int lanes) { return round_up<int>(sizeof(
 
 /// The most vectors in any target's panel.
 inline constexpr int widest_panel = 8;
+
+/// A target as bounded panels use it. They keep the weights of two steps in registers.
+constexpr simd::Traits on_bytes(simd::Traits target) {
+  target.operand = simd::DotOperand::uint8;
+  target.tile_rows = target.tile_rows * 2 / 3;
+  return target;
+}
 
 constexpr int tile_rows(const simd::Traits& target, int vectors) {
   if (vectors == target.tile_vectors) return target.tile_rows;

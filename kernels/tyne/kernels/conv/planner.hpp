@@ -68,8 +68,9 @@ constexpr bool is_quicker_lengthwise(const ConvPlan& plan) {
 /// For a layer that is not depthwise.
 constexpr Access choose_access(const ConvPlan& plan, const simd::Traits& target) {
   if (!target.has_vector_registers) return Access::dense;
-  if (plan.depth == 1) return is_quicker_lengthwise(plan) ? Access::lengthwise : Access::dense;
-  return plan.depth == 2 && plan.output_rows() * plan.shape.window.x.output == 1 ? Access::narrow : Access::dense;
+  const bool is_lone = plan.output_rows() * plan.shape.window.x.output == 1;
+  if (plan.depth > 1) return plan.depth == 2 && is_lone ? Access::narrow : Access::dense;
+  return is_quicker_lengthwise(plan) ? Access::lengthwise : Access::dense;
 }
 
 /// A band should fit the first-level cache, but every band reads all the weights again and stages

@@ -37,7 +37,10 @@ class Stager {
         flip_(static_cast<std::uint8_t>(input.flip ^ plan.operand_flip)),
         padding_(E{0}) {
     const int stored_zero = is_float ? 0 : input.zero_point ^ input.flip;
-    if constexpr (!is_float) padding_ = T::to_operands(Vector(static_cast<E>(stored_zero)) ^ flip_)[0];
+    if constexpr (!is_float) {
+      padding_ = Vector(static_cast<E>(stored_zero)) ^ flip_;
+      if constexpr (access != Access::bounded) padding_ = T::to_operands(padding_)[0];
+    }
     if constexpr (is_depthwise) std::memset(spare_, stored_zero, plan.spare_row_bytes());
   }
 
@@ -152,7 +155,7 @@ class Stager {
   }
 
   TYNE_INLINE static auto to_operands(const std::array<Vector, line_rows>& loaded) {
-    if constexpr (is_float) {
+    if constexpr (is_float || access == Access::bounded) {
       return loaded;
     } else if constexpr (!is_depthwise) {
       return T::to_operands(loaded[0]);

@@ -20,6 +20,8 @@ class StepList {
   StepList(std::byte* start, std::ptrdiff_t capacity, std::ptrdiff_t step_bytes)
       : weights_(start), offsets_(start + capacity * step_bytes), capacity_(capacity), step_bytes_(step_bytes) {}
 
+  [[nodiscard]] bool has_room(int count) const { return 4 * quads_ + singles_ + count <= capacity_; }
+
   /// Room for the weights of the next `count` steps, zeroed.
   std::byte* draft(int count) {
     std::memset(weights_at(4 * quads_), 0, count * step_bytes_);
