@@ -43,7 +43,6 @@ foreach(target IN LISTS tyne_targets)
   add_dependencies(tyne_limits ${program})
 endforeach()
 
-# compiled.py builds this for each model. Here it gets one, so that the linter sees it.
-add_library(compiled_timer OBJECT EXCLUDE_FROM_ALL compiled_model.cpp)
+# compiled.py links this with each model's header.
+add_library(compiled_timer STATIC EXCLUDE_FROM_ALL compiled_model.cpp)
 target_link_libraries(compiled_timer PRIVATE tyne::engine tyne_strict)
-tyne_add_model(compiled_timer ../examples/digits/digits.tflite NAME model)

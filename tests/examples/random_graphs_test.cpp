@@ -23,8 +23,10 @@ class RandomGraph {
     const ValueId x = varying_[random_.between(random_.one_in(3) ? 0 : count - 1, count - 1)];
     std::optional<Example> example =
         drawers[random_.between(0, static_cast<int>(drawers.size()) - 1)](random_, values_[x]);
+    if (!example || ops::is_stateful(example->op)) return;
     // An earlier value may hold a zero.
-    if (!example || ops::is_stateful(example->op) || ops::name_of(example->op) == "div") return;
+    const auto* const binary = std::get_if<ops::Binary>(&example->op);
+    if (binary != nullptr && ops::divides(binary->kind)) return;
     if (random_.one_in(4)) example = Example{ops::Relu{}, {values_[x]}, values_[x].info()};
     const std::optional<TensorInfo> output = output_of(*example);
     if (!output || output->size() > largest) return;

@@ -55,7 +55,11 @@ using Int8Network =
 template <class N>
 std::string steps_of() {
   std::string names;
-  for (const Step& step : N::steps) names += to_text(ops::name_of(step.op), "/", kernels::name_of(step.kernel), " ");
+  for (const Step& step : N::steps) {
+    // Which form of the dot kernel it is depends on the target.
+    const std::string_view kernel = kernels::name_of(step.kernel);
+    names += to_text(ops::name_of(step.op), "/", kernel.ends_with("_dot") ? "dot" : kernel, " ");
+  }
   return names;
 }
 

@@ -213,6 +213,7 @@ TEST_CASE("every layer records the operator of its name") {
                          sign(n).id,
                          sqrt(x).id,
                          square(x).id,
+                         swish(x).id,
                          tanh(q).id,
                          cos(x).id,
                          sin(x).id,

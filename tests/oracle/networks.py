@@ -23,6 +23,23 @@ def u_net():
     return keras.Model(image, layers.Conv2D(3, 1, activation="softmax")(x))
 
 
+def vgg():
+    x = image = keras.Input([60, 84, 1], batch_size=1)
+    for width in [20, 40, 72]:
+        for _ in range(2):
+            x = layers.Conv2D(width, 3, padding="same", activation="relu")(x)
+        x = layers.MaxPool2D()(x)
+    return keras.Model(image, layers.Dense(7)(layers.Dense(96, activation="relu")(layers.Flatten()(x))))
+
+
+def temporal():
+    x = signal = keras.Input([400, 6], batch_size=1)
+    x = layers.Conv1D(48, 7, strides=2, activation="relu")(x)
+    for _ in range(4):
+        x = x + layers.SeparableConv1D(48, 9, padding="same", activation="relu")(x)
+    return keras.Model(signal, layers.Dense(5)(layers.GlobalMaxPooling1D()(x)))
+
+
 def recurrent(*cells):
     return keras.Sequential([keras.Input([24, 20], batch_size=1), *cells, layers.Dense(10)])
 
@@ -43,6 +60,11 @@ def published(application, size, **more):
 NETWORKS = {
     "mobilenet_v3": lambda: published(keras.applications.MobileNetV3Small, 160),
     "efficientnet": lambda: published(keras.applications.EfficientNetB0, 128),
+    "mobilenet_v1": lambda: published(keras.applications.MobileNet, 192, alpha=0.75),
+    "mobilenet_v2": lambda: published(keras.applications.MobileNetV2, 144, alpha=0.5),
+    "resnet50": lambda: published(keras.applications.ResNet50, 96),
+    "vgg": vgg,
+    "temporal": temporal,
     "u_net": u_net,
     "gru": lambda: recurrent(layers.GRU(48, return_sequences=True), layers.GRU(32)),
     "unrolled_gru": lambda: recurrent(layers.GRU(48, return_sequences=True, unroll=True), layers.GRU(32, unroll=True)),

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "tyne/ops/call.hpp"
+#include "tyne/ops/domain.hpp"
 #include "tyne/ops/remap.hpp"
 
 namespace tyne::ops {
@@ -23,9 +24,7 @@ constexpr Status check_indices(const TensorInfo& indices) {
 /// The indices are an operator's last input.
 inline std::int64_t index_at(const Call& call, std::ptrdiff_t position) {
   const std::size_t input = call.inputs.size() - 1;
-  if (call.inputs[input].type == DataType::int16) return call.in<std::int16_t>(input)[position];
-  if (call.inputs[input].type == DataType::int32) return call.in<std::int32_t>(input)[position];
-  return call.in<std::int64_t>(input)[position];
+  return integer_at(call.data[input], call.inputs[input].type, position);
 }
 
 /// An index below `limit`; zero after a fault.

@@ -10,19 +10,9 @@
 
 #include "tyne/ops/along_axes.hpp"
 #include "tyne/ops/call.hpp"
+#include "tyne/ops/domain.hpp"
 
 namespace tyne::ops {
-
-/// The output is int16, int32 or int64.
-inline void store_position(const Call& call, std::ptrdiff_t at, int position) {
-  if (call.output().type == DataType::int16) {
-    call.out<std::int16_t>()[at] = static_cast<std::int16_t>(position);
-  } else if (call.output().type == DataType::int32) {
-    call.out<std::int32_t>()[at] = position;
-  } else {
-    call.out<std::int64_t>()[at] = position;
-  }
-}
 
 enum class Extreme : std::uint8_t { max, min };
 
@@ -64,7 +54,7 @@ struct ArgExtreme {
             position = index;
           }
         }
-        store_position(call, at, position);
+        set_integer(call.out<void>(), call.output().type, at, position);
       }
     });
   }
@@ -113,7 +103,8 @@ struct TopK {
     auto* const best = reinterpret_cast<int*>(call.scratch);
     for (std::ptrdiff_t row = 0, rows = call.input().size() / length; row < rows; ++row) {
       with_ordered(call.input().type, [&]<class T> { select(call.in<T>() + row * length, length, best); });
-      for (int place = 0; place < count; ++place) store_position(call, row * count + place, best[place]);
+      for (int place = 0; place < count; ++place)
+        set_integer(call.out<void>(), call.output().type, row * count + place, best[place]);
     }
   }
 

@@ -88,11 +88,10 @@ struct WeightedSum : WeightedLayer {
                                                        const kernels::ConvPlan& plan, kernels::Codes input,
                                                        kernels::Coding<E> output) const {
     using kernels::Access;
-    constexpr bool is_float = std::same_as<E, float>;
     // These take more memory.
     if (site.planning == Planning::speed) {
       if (const auto winograd = kernels::Winograd<E>::plan(layer.shape, input, output, target)) return *winograd;
-      if constexpr (is_float) {
+      if constexpr (std::same_as<E, float>) {
         const auto sliding = kernels::SlidingDepthwise::plan(layer.shape, site.inputs.size() > 2, output, target);
         if (sliding) return *sliding;
       } else if (site.inputs[1].quantization.per_tensor()) {
@@ -102,7 +101,7 @@ struct WeightedSum : WeightedLayer {
     }
     if (plan.access == Access::dense) return kernels::Convolution<E, Access::dense>{plan, input, output};
     if (plan.is_depthwise()) return kernels::Convolution<E, Access::depthwise>{plan, input, output};
-    return kernels::Convolution<E, is_float ? Access::lengthwise : Access::narrow>{plan, input, output};
+    return kernels::Convolution<E, kernels::other_access<E>>{plan, input, output};
   }
 
   template <class Deferred>

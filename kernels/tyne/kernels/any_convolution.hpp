@@ -100,13 +100,9 @@ struct AnyConvolution {
 
   template <simd::Target T>
   TYNE_INLINE void run_dense(const Buffers& buffers) const {
-    if (plan.access == Access::lengthwise)
-      return Convolution<float, Access::lengthwise>{plan, {}, bounds}.run<T>(buffers);
-    if (is_float()) return Convolution<float, Access::dense>{plan, {}, bounds}.run<T>(buffers);
-    if (!plan.rescales) return run_raw<T, Access::dense>(buffers);
-    if (plan.access == Access::narrow)
-      return Convolution<std::uint8_t, Access::narrow>{plan, operands, codes}.run<T>(buffers);
-    Convolution<std::uint8_t, Access::dense>{plan, operands, codes}.run<T>(buffers);
+    if (is_float()) return run_dot<T>(plan, {}, bounds, buffers);
+    if (plan.rescales) return run_dot<T>(plan, operands, codes, buffers);
+    run_raw<T, Access::dense>(buffers);
   }
 
  private:

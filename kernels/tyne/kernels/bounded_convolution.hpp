@@ -70,11 +70,8 @@ struct BoundedConvolution {
     if constexpr (T::traits.has_pair_products) {
       Buffers panels = buffers;
       panels.packed += alignment;
-      if (is_bounded(buffers.packed))
-        return Convolution<std::uint8_t, Access::bounded>{bounded, input, output}.run<T>(panels);
-      if (wide.access == Access::narrow)
-        return Convolution<std::uint8_t, Access::narrow>{wide, input, output}.run<T>(panels);
-      Convolution<std::uint8_t, Access::dense>{wide, input, output}.run<T>(panels);
+      if (!is_bounded(buffers.packed)) return run_dot<T>(wide, input, output, panels);
+      Convolution<std::uint8_t, Access::bounded>{bounded, input, output}.run<T>(panels);
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -42,5 +43,19 @@ struct Convolution {
     });
   }
 };
+
+/// What a layer that is not depthwise may be planned with instead of dense access.
+template <simd::Lane E>
+inline constexpr Access other_access = std::same_as<E, float> ? Access::lengthwise : Access::narrow;
+
+/// For a kernel that wraps such a layer.
+template <simd::Target T, simd::Lane E>
+TYNE_INLINE void run_dot(const ConvPlan& plan, Codes input, Coding<E> output, const Buffers& buffers) {
+  if constexpr (has_panels<T, E>(other_access<E>, 1)) {
+    if (plan.access != Access::dense)
+      return Convolution<E, other_access<E>>{plan, input, output}.template run<T>(buffers);
+  }
+  Convolution<E, Access::dense>{plan, input, output}.template run<T>(buffers);
+}
 
 }  // namespace tyne::kernels
