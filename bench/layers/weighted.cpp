@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <array>
+#include <string>
 
 #include "layer.hpp"
 
@@ -30,9 +31,10 @@ void add_convolutions(DataType type, DataType weights) {
 }
 
 void eigen_product(benchmark::State& state, int rows, int depth, int columns) {
-  const Eigen::MatrixXf left = Eigen::MatrixXf::Random(columns, depth);
-  const Eigen::MatrixXf right = Eigen::MatrixXf::Random(depth, rows);
-  Eigen::MatrixXf product(columns, rows);
+  using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  const Matrix left = Matrix::Random(rows, depth);
+  const Matrix right = Matrix::Random(depth, columns);
+  Matrix product(rows, columns);
   for ([[maybe_unused]] const auto round : state) {
     product.noalias() = left * right;
     benchmark::DoNotOptimize(product.data());

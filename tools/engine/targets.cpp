@@ -45,7 +45,7 @@ void add(Tables& tables, bool is_supported = true) {
 
 Tables available_targets() {
   Tables tables;
-#if defined(__x86_64__)
+#ifdef __x86_64__
   __builtin_cpu_init();
   const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&

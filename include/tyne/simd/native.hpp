@@ -1,7 +1,7 @@
 // The best target that the compiler's flags allow, unless TYNE_PLAIN_TARGET is Portable or Scalar.
 #pragma once
 
-#if defined(TYNE_PLAIN_TARGET)
+#ifdef TYNE_PLAIN_TARGET
 #include "tyne/simd/portable.hpp"
 #define TYNE_NATIVE_TARGET TYNE_PLAIN_TARGET
 #elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)

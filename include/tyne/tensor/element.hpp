@@ -56,8 +56,12 @@ struct PerAxisAffine {
   friend constexpr bool operator==(PerAxisAffine, PerAxisAffine) = default;
 };
 
+/// Outside a requires-expression, Clang 22 finds no members in an `E` that is spelled through an alias.
 template <class E>
-concept QuantizedElement = Code<decltype(E::code)> && std::same_as<decltype(E::quantization), const Quantization>;
+concept QuantizedElement = requires {
+  requires Code<decltype(E::code)>;
+  requires std::same_as<decltype(E::quantization), const Quantization>;
+};
 
 template <class E>
 concept Element = Storage<E> || QuantizedElement<E>;

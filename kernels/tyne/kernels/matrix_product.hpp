@@ -40,7 +40,8 @@ struct MatrixProduct {
     std::ptrdiff_t index = -1;
     std::ptrdiff_t in_scratch = -1;
     matrices.for_each([&](const LoopNest<2>::Offsets& at) TYNE_INLINE_LAMBDA {
-      if (++index < own.first || index >= own.last) return;
+      ++index;
+      if (index < own.first || index >= own.last) return;
       if (at[1] != in_scratch && product.is_float()) pack_floats<T>(buffers, at[1]);
       if (at[1] != in_scratch && !product.is_float()) pack_integers<T>(buffers, at[1]);
       in_scratch = at[1];

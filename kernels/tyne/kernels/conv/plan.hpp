@@ -245,7 +245,7 @@ struct ConvPlan {
     const int height = shape.window.y.output;
     for (int row = rows.first; row < rows.last;) {
       const int first = row % height;
-      const int count = std::min(std::min(band_rows, height - first), rows.last - row);
+      const int count = std::min(band_rows, std::min(row - first + height, rows.last) - row);
       body(BandRows{row / height, first, count, std::ptrdiff_t{row} * shape.window.x.output});
       row += count;
     }

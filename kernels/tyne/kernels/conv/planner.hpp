@@ -65,12 +65,25 @@ constexpr bool is_quicker_lengthwise(const ConvPlan& plan) {
   return cost(lengthwise, 12) < 0.9 * cost(plan, 3);
 }
 
-/// For a layer that is not depthwise.
-constexpr Access choose_access(const ConvPlan& plan, const simd::Traits& target) {
-  if (!target.has_vector_registers) return Access::dense;
-  const bool is_lone = plan.output_rows() * plan.shape.window.x.output == 1;
-  if (plan.depth > 1) return plan.depth == 2 && is_lone ? Access::narrow : Access::dense;
-  return is_quicker_lengthwise(plan) ? Access::lengthwise : Access::dense;
+/// Chooses their width, their access and their spread.
+constexpr void choose_panels(ConvPlan& plan, const ConvDemands& demands, const simd::Traits& target) {
+  const Window& window = plan.shape.window;
+  const bool is_dense = !plan.is_depthwise();
+  const bool is_lone = is_dense && window.y.output == 1 && window.x.output == 1;
+  plan.panel_vectors = is_lone ? target.lone_vectors : target.tile_vectors;
+  plan.has_triples = is_dense && plan.depth == 1 && target.has_vector_registers;
+  if (plan.depth == 4) plan.passes = demands.passes;
+  if (demands.is_plain) return;
+
+  if (plan.has_triples && is_quicker_lengthwise(plan)) {
+    plan.access = Access::lengthwise;
+    plan.panel_vectors = target.tile_vectors;
+  } else if (plan.depth == 2 && is_lone && window.batches == 1) {
+    plan.access = Access::narrow;
+    plan.passes = demands.passes;
+  } else {
+    choose_spread(plan);
+  }
 }
 
 /// A band should fit the first-level cache, but every band reads all the weights again and stages
@@ -131,14 +144,7 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
     plan.pitch = 2;
     plan.phases = y.stride % 2 == 1 && y.output > 1 && for_speed ? 2 : 1;
   }
-  plan.panel_vectors = !is_depthwise && y.output == 1 && x.output == 1 ? target.lone_vectors : target.tile_vectors;
-  plan.has_triples = is_float && !is_depthwise && target.has_vector_registers;
-  if (!demands.is_plain) {
-    if (!is_depthwise) plan.access = detail::choose_access(plan, target);
-    detail::choose_spread(plan);
-  }
-  if (plan.access == Access::lengthwise) plan.panel_vectors = target.tile_vectors;
-  if (plan.depth == 4 || plan.access == Access::narrow) plan.passes = demands.passes;
+  detail::choose_panels(plan, demands, target);
   if (plan.pointwise) {
     y = {.input = x.input / plan.spread, .output = x.input / plan.spread};
     x = {.input = plan.spread, .output = plan.spread};
