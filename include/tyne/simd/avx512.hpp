@@ -10,10 +10,18 @@ namespace tyne::simd {
 struct Avx512 : Avx512Base<Avx512> {
   static constexpr Traits traits = avx512;
 
+  using Avx512Base::add_in_place;
   using Avx512Base::multiply_add;
 
   TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
     return add_in_order(sum, _mm512_madd_epi16(operands, weights));
+  }
+
+  TYNE_INLINE static void add_in_place(Ints& sum, Bytes operands, Bytes weights) {
+    __m512i product;
+    asm volatile("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+                 : "+v"(sum.data), "=&v"(product)
+                 : "v"(operands.data), "v"(weights.data));
   }
 
   TYNE_INLINE static Vector<std::int16_t> multiply_pairs(Bytes operands, Bytes weights) {

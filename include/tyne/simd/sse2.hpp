@@ -16,6 +16,7 @@ namespace tyne::simd {
 struct Sse2 : X86Base<Sse2, xsimd::sse2> {
   static constexpr Traits traits = sse2;
 
+  using X86Base::add_in_place;
   using X86Base::broadcast;
   using X86Base::max;
   using X86Base::min;
@@ -38,6 +39,11 @@ struct Sse2 : X86Base<Sse2, xsimd::sse2> {
 
   TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
     return add_in_order(sum, _mm_madd_epi16(operands, weights));
+  }
+
+  TYNE_INLINE static void add_in_place(Floats& sum, Floats operands, Floats weights) {
+    sum += operands * weights;
+    asm volatile("" : "+x"(sum.data));
   }
 
   TYNE_INLINE static Bytes load_widened(const std::uint8_t* from) {
