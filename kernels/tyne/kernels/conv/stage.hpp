@@ -53,8 +53,9 @@ class Stager {
       convert(lines_, {image + band.first * row_elements()}, band.count * row_elements());
       return lines_;
     }
+    const std::size_t line_elements = plan_.line_bytes() / sizeof(E);
     E* line = lines_;
-    for (int index = 0; index < plan_.band_lines(band.count); ++index, line += plan_.line_bytes() / sizeof(E)) {
+    for (int index = 0; index < plan_.band_lines(band.count); ++index, line += line_elements) {
       const int top = window.y.source(band.first) + index * plan_.pitch;
       if (!is_depthwise && !window.y.contains(top)) {
         pad(line, plan_.line_pixels);
