@@ -1,3 +1,8 @@
+# For instructions.py.
+add_library(tyne_counter MODULE EXCLUDE_FROM_ALL arm/counter.cpp)
+target_compile_features(tyne_counter PRIVATE cxx_std_20)
+target_link_libraries(tyne_counter PRIVATE tyne_strict)
+
 # Built on request, by ./dev bench, as they need Google Benchmark and Eigen and take a while to compile.
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND OR CMAKE_CROSSCOMPILING)

@@ -45,7 +45,8 @@ double best_rate(int operands_in_a_word) {
   Clock::duration least = Clock::duration::max();
   for (int trial = 0; trial < 200; ++trial) {
     const Clock::time_point start = Clock::now();
-    simd::from_memory(multiply<Sum>(&simd::from_memory(data[0])));
+    const Sum total = multiply<Sum>(&simd::from_memory(data[0]));
+    asm volatile("" : : "m"(total));
     least = std::min(least, Clock::now() - start);
   }
   return 4.0 * rows * vectors * T::traits.lanes * operands_in_a_word * rounds /

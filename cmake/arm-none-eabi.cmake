@@ -8,6 +8,10 @@ set(CMAKE_CXX_FLAGS_INIT "-mcpu=${TYNE_CORE} -mthumb -mfloat-abi=hard -fno-excep
 -ffunction-sections -fdata-sections -Wno-psabi")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "--specs=nano.specs -Wl,--gc-sections")
 
+set(set_cortex-m4 dsp)
+set(set_cortex-m55 helium)
+set(TYNE_CORE_INSTRUCTION_SET ${set_${TYNE_CORE}})
+
 set(board_cortex-m4 mps2-an386)
 set(board_cortex-m55 mps3-an547)
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-system-arm -M ${board_${TYNE_CORE}} -nographic -monitor none -serial none -nic none

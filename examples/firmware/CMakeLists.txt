@@ -5,7 +5,7 @@ target_link_options(tyne_board PUBLIC -nostartfiles -T ${CMAKE_CURRENT_SOURCE_DI
 
 add_executable(firmware main.cpp)
 target_link_libraries(firmware PRIVATE tyne_board)
-tyne_add_model(firmware ../digits/digits.tflite PACK_FOR scalar)
+tyne_add_model(firmware ../digits/digits.tflite PACK_FOR ${TYNE_CORE_INSTRUCTION_SET})
 
 add_test(NAME example_firmware COMMAND firmware)
 set_tests_properties(example_firmware PROPERTIES PASS_REGULAR_EXPRESSION "digit: 7" TIMEOUT 60)

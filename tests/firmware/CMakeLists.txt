@@ -9,7 +9,7 @@ function(tyne_firmware_test model most_ram)
       target_compile_definitions(${name} PRIVATE TYNE_CASE="${folder}/${case}")
       # ccache cannot see what the assembler includes.
       set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "")
-      tyne_add_model(${name} ${folder}/model.tflite NAME model PACK_FOR scalar)
+      tyne_add_model(${name} ${folder}/model.tflite NAME model PACK_FOR ${TYNE_CORE_INSTRUCTION_SET})
       set(program $<TARGET_FILE:${name}>)
     endif()
     add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/with-shared ${TYNE_SHARED_DIR}

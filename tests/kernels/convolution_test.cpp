@@ -83,7 +83,7 @@ TEST_SUITE("kernels") {
       const Shape weights{random.between(15, 50), 3, 3, input[3]};
       transformed += check_layer(random, op, input, weights, 0, Mix{type, type, type}) == "winograd" ? 1 : 0;
     }
-    CHECK((transformed > 0) == best_target().has_vector_registers);
+    CHECK((transformed > 0) == best_target().affords_special_cases());
   }
 
   TEST_CASE("the largest sums of a 3x3 convolution, either side of the limit of Winograd's way") {
@@ -113,7 +113,7 @@ TEST_SUITE("kernels") {
                         random.between(16, 35)};
       const std::string_view kernel =
           check_layer(random, op, input, {1, random.between(1, 5), taps, input[3]}, 3, float_mix);
-      CHECK((kernel == "sliding") == best_target().has_vector_registers);
+      CHECK((kernel == "sliding") == best_target().affords_special_cases());
     }
   }
 

@@ -83,6 +83,8 @@ void add_engine_options(CLI::App& command, Settings& settings) {
       ->check(CLI::IsMember({"cpu", "reference"}));
   Words targets;
   for (const kernels::Table* const target : available_targets()) targets.emplace_back(target->traits.name);
+  command.add_flag("--float16-arithmetic", settings.options.float16_arithmetic,
+                   "Trade digits for speed in float layers, on processors that can");
   command.add_option("--instruction-set", settings.options.instruction_set, "The default is the first")
       ->check(CLI::IsMember(targets));
   const auto set_threads = [&](int count) { settings.options.threads = threads(count); };

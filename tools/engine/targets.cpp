@@ -8,7 +8,7 @@
 
 #include "tables.hpp"
 
-#if defined(__aarch64__) && defined(__linux__)
+#if (defined(__aarch64__) || defined(__arm__)) && defined(__linux__)
 #include <sys/auxv.h>
 #endif
 
@@ -22,7 +22,10 @@ struct Avx2;
 struct AvxVnni;
 struct Avx512;
 struct Avx512Vnni;
+struct NeonV7;
+struct Neon;
 struct NeonDot;
+struct NeonI8mm;
 }  // namespace simd
 
 namespace {
@@ -55,8 +58,15 @@ Tables available_targets() {
   add<simd::AvxVnni, simd::avx_vnni>(tables, has_avx2 && __builtin_cpu_supports("avxvnni"));
   add<simd::Avx2, simd::avx2>(tables, has_avx2);
   add<simd::Sse2, simd::sse2>(tables);
-#elif defined(__aarch64__) && defined(__linux__)
-  add<simd::NeonDot, simd::neon_dot>(tables, (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0);
+#elif defined(__aarch64__)
+#ifdef __linux__
+  const bool has_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 && (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
+  add<simd::NeonI8mm, simd::neon_i8mm>(tables, has_dot && (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0);
+  add<simd::NeonDot, simd::neon_dot>(tables, has_dot);
+#endif
+  add<simd::Neon, simd::neon>(tables);
+#elif defined(__arm__) && defined(__linux__)
+  add<simd::NeonV7, simd::neon_v7>(tables, (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) != 0);
 #endif
   add<simd::Portable, simd::portable>(tables);
   add<simd::Scalar, simd::scalar>(tables);

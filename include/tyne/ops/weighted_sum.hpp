@@ -99,6 +99,14 @@ struct WeightedSum : WeightedLayer {
         if (bounded) return *bounded;
       }
     }
+    if constexpr (std::same_as<E, float>) {
+      // A word's spare half would be a zero weight, times whatever follows the last input.
+      if (target.rounds_to_halves && layer.shape.group_inputs() % 2 == 0) {
+        const auto halves = kernels::plan_convolution(
+            layer.shape, {.operands = DataType::float16, .is_plain = true, .planning = site.planning}, target);
+        if (halves) return kernels::Convolution<E, Access::halves>{*halves, input, output};
+      }
+    }
     if (plan.access == Access::dense) return kernels::Convolution<E, Access::dense>{plan, input, output};
     if (plan.is_depthwise()) return kernels::Convolution<E, Access::depthwise>{plan, input, output};
     return kernels::Convolution<E, kernels::other_access<E>>{plan, input, output};
@@ -168,7 +176,7 @@ struct WeightedSum : WeightedLayer {
       demands.operands = bytes.type;
       demands.input_bytes = any.input_planes();
       demands.output_bytes = demands.rescales ? 1 : 4 * any.input_planes() * any.weight_planes();
-      demands.passes = repacks ? 1 : kernels::weight_passes(weights);
+      demands.passes = repacks ? 1 : kernels::weight_passes(weights, target);
     }
     if (!any.is_float() && !demands.rescales) {
       if (!fits_raw_sums(shape, weights, repacks)) return std::nullopt;

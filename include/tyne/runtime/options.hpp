@@ -27,6 +27,7 @@ struct Limits {
 struct Options {
   Backend backend = Backend::cpu;
   Planning planning = Planning::speed;
+  bool float16_arithmetic = false;  ///< for float convolutions and dense layers, where the processor has it
   std::string instruction_set{};    ///< one of `available_targets()`; empty for the best
   std::shared_ptr<Team> threads{};  ///< from tyne/threads.hpp; without any, a run keeps to its caller's thread
   Limits limits{};

@@ -108,7 +108,10 @@ TYNE_ENGINE_FUNCTION Result<std::shared_ptr<const Program>> make_program(OwningG
   }
   share_constants(graph);
   ScheduleOptions scheduling{.planning = options.planning, .threads = options.threads ? options.threads->size() : 1};
-  if (*target != nullptr) scheduling.target = (*target)->traits;
+  if (*target != nullptr) {
+    scheduling.target = (*target)->traits;
+    scheduling.target->rounds_to_halves = options.float16_arithmetic && (*target)->has_halves;
+  }
   program->schedule = Scheduler<>(graph, scheduling).schedule();
   // Waking a thread takes longer than it could save a small model.
   constexpr std::int64_t least_shared_work = 8'000'000;

@@ -75,13 +75,23 @@ struct Avx512Base : X86Base<Self, xsimd::avx512bw> {
     return deal_words(_mm512_packus_epi16(low, high));
   }
 
+  TYNE_INLINE static Bytes narrow_high_halves(const std::array<Ints, 4>& ints) {
+    static constexpr std::array<std::uint16_t, 32> odd{1,  3,  5,  7,  9,  11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31,
+                                                       33, 35, 37, 39, 41, 43, 45, 47, 49, 51, 53, 55, 57, 59, 61, 63};
+    const __m512i index = _mm512_loadu_si512(odd.data());
+    return gather_longs(_mm512_packus_epi16(_mm512_permutex2var_epi16(ints[0], index, ints[1]),
+                                            _mm512_permutex2var_epi16(ints[2], index, ints[3])));
+  }
+
+  TYNE_INLINE static bool any_without_bits(Ints x, Ints bits) { return _mm512_testn_epi32_mask(x, bits) != 0; }
+
   TYNE_INLINE static std::array<Ints, 2> widen_shorts(Bytes bytes) {
     return {_mm512_cvtepi16_epi32(_mm512_castsi512_si256(bytes)),
             _mm512_cvtepi16_epi32(_mm512_extracti64x4_epi64(bytes, 1))};
   }
 
   TYNE_INLINE static Bytes narrow_shorts(Ints first, Ints second) {
-    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), _mm512_packs_epi32(first, second));
+    return gather_longs(_mm512_packs_epi32(first, second));
   }
 
   TYNE_INLINE static Ints lookup_pairs(Ints index, const std::uint16_t* table) {
@@ -121,6 +131,11 @@ struct Avx512Base : X86Base<Self, xsimd::avx512bw> {
   }
 
  private:
+  /// Undoes the way in which a pack alternates between its operands.
+  TYNE_INLINE static Bytes gather_longs(Bytes packed) {
+    return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
+  }
+
   TYNE_INLINE static __mmask64 first_lanes(int count) { return count < 64 ? (1ULL << count) - 1 : ~0ULL; }
 };
 

@@ -32,6 +32,13 @@ TYNE_INLINE const Value& from_memory(const Value& value) {
   return *address;
 }
 
+/// The same address. What is read or written near it is then addressed from it, and not by new induction variables.
+template <class Value>
+TYNE_INLINE Value* as_base(Value* address) {
+  asm("" : "+r"(address));
+  return address;
+}
+
 /// Calls `body` with 0 to Count - 1 as constants, for where an index is a template argument.
 template <int Count>
 TYNE_INLINE void unroll(auto&& body) {

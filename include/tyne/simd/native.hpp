@@ -21,9 +21,24 @@
 #elif defined(__x86_64__) && defined(__SSE2__)
 #include "tyne/simd/sse2.hpp"
 #define TYNE_NATIVE_TARGET Sse2
+#elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD) && defined(__ARM_FEATURE_MATMUL_INT8)
+#include "tyne/simd/neon_i8mm.hpp"
+#define TYNE_NATIVE_TARGET NeonI8mm
 #elif defined(__aarch64__) && defined(__ARM_FEATURE_DOTPROD)
 #include "tyne/simd/neon_dot.hpp"
 #define TYNE_NATIVE_TARGET NeonDot
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#include "tyne/simd/neon.hpp"
+#define TYNE_NATIVE_TARGET Neon
+#elif defined(__ARM_NEON)
+#include "tyne/simd/neon.hpp"
+#define TYNE_NATIVE_TARGET NeonV7
+#elif defined(__ARM_FEATURE_MVE)
+#include "tyne/simd/helium.hpp"
+#define TYNE_NATIVE_TARGET Helium
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FEATURE_DSP)
+#include "tyne/simd/dsp.hpp"
+#define TYNE_NATIVE_TARGET Dsp
 #elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #include "tyne/simd/portable.hpp"
 #define TYNE_NATIVE_TARGET Scalar

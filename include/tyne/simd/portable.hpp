@@ -52,12 +52,13 @@ struct Lanes {
   }
 };
 
-template <const Traits& Described>
+/// `Self` is the target. It hides whichever of these its instructions do better.
+template <class Self, const Traits& Described, template <class, int> class Storage = Lanes>
 struct PlainCpp {
   static constexpr Traits traits = Described;
 
   template <class E>
-  using Vector = Lanes<E, traits.vector_bytes() / sizeof(E)>;
+  using Vector = Storage<E, traits.vector_bytes() / sizeof(E)>;
   using Floats = Vector<float>;
   using Ints = Vector<std::int32_t>;
   using Bytes = Vector<std::uint8_t>;
@@ -66,17 +67,17 @@ struct PlainCpp {
   template <class E>
   TYNE_INLINE static Vector<E> load(const E* from, int count = traits.vector_bytes() / sizeof(E)) {
     Vector<E> vector{};
-    std::memcpy(vector.lane.data(), from, std::min(count * sizeof(E), sizeof vector));
+    std::memcpy(&vector.lane, from, std::min(count * sizeof(E), sizeof vector));
     return vector;
   }
 
   /// `load`, for a vector that several operations may use: it is not read again for each.
-  TYNE_INLINE static Floats load_once(const float* from) { return load(from); }
+  TYNE_INLINE static Floats load_once(const float* from) { return Self::load(from); }
 
   /// Writes the first `count` lanes at any alignment.
-  template <class E, int Count>
-  TYNE_INLINE static void store(E* to, const Lanes<E, Count>& vector, int count = Count) {
-    std::memcpy(to, vector.lane.data(), std::min(count * sizeof(E), sizeof vector));
+  template <class E>
+  TYNE_INLINE static void store(E* to, const Vector<E>& vector, int count = traits.vector_bytes() / sizeof(E)) {
+    std::memcpy(to, &vector.lane, std::min(count * sizeof(E), sizeof vector));
   }
 
   /// Copies at most a vector.
@@ -85,7 +86,8 @@ struct PlainCpp {
   /// Writes `Quarters` quarters of the vector, starting with quarter `First`.
   template <int First, int Quarters>
   TYNE_INLINE static void store_quarters(std::uint8_t* to, const Bytes& bytes) {
-    std::memcpy(to, &bytes.lane[std::size_t{First} * traits.lanes], std::size_t{Quarters} * traits.lanes);
+    std::memcpy(to, reinterpret_cast<const std::uint8_t*>(&bytes.lane) + First * traits.lanes,
+                std::size_t{Quarters} * traits.lanes);
   }
 
   /// Repeats the 32-bit word at `from` in every lane.
@@ -121,7 +123,7 @@ struct PlainCpp {
   TYNE_INLINE static void multiply_add_row(Sum* sums, const E* quad, const std::array<Vector<E>, Vectors>& weights) {
     TYNE_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      sums[v] = multiply_add(sums[v], broadcast(quad + Word * (4 / sizeof(E))), weights[v]);
+      sums[v] = Self::multiply_add(sums[v], Self::broadcast(quad + Word * (4 / sizeof(E))), weights[v]);
     }
   }
 
@@ -134,9 +136,19 @@ struct PlainCpp {
   TYNE_INLINE static V min(const V& a, const V& b) {
     return V::from([&](int i) { return b[i] < a[i] ? b[i] : a[i]; });
   }
+
+  /// The same, for a bound that is not NaN. A zero may take the bound's sign.
+  template <class V>
+  TYNE_INLINE static V at_least(const V& value, const V& bound) {
+    return Self::max(value, bound);
+  }
+  template <class V>
+  TYNE_INLINE static V at_most(const V& value, const V& bound) {
+    return Self::min(value, bound);
+  }
   template <class V>
   TYNE_INLINE static V clamp(const V& value, const V& low, const V& high) {
-    return min(max(value, low), high);
+    return Self::at_most(Self::at_least(value, low), high);
   }
 
   /// `test(a, b) ? then : otherwise` in each lane. `test` is generic, and holds one comparison.
@@ -146,7 +158,9 @@ struct PlainCpp {
   }
 
   TYNE_INLINE static bool any_negative(const Ints& x) {
-    return std::any_of(x.lane.begin(), x.lane.end(), [](std::int32_t value) { return value < 0; });
+    std::int32_t signs = 0;
+    for (int i = 0; i < traits.lanes; ++i) signs |= x[i];
+    return signs < 0;
   }
 
   TYNE_INLINE static Floats exp(const Floats& x) {
@@ -203,6 +217,8 @@ struct PlainCpp {
     });
   }
 
+  TYNE_INLINE static Bytes narrow_rectified(const std::array<Ints, 4>& ints) { return Self::narrow(ints, 0); }
+
   /// Sign-extends the 16-bit values that the bytes hold, in order.
   TYNE_INLINE static std::array<Ints, 2> widen_shorts(const Bytes& bytes) {
     const auto shorts = std::bit_cast<Vector<std::int16_t>>(bytes);
@@ -228,6 +244,20 @@ struct PlainCpp {
 
   // A target with 16-bit operands adds `load_widened`, which reads half a vector of int8 as such.
   // It may add `multiply_pairs`: uint8 operands times int8 weights, with neighbours added into 16 bits that saturate.
+  //
+  // A target whose weights are not in words has `add_quads(sums, rows, loop)`, which does all the quads of a tile.
+  // If they are rotated it also has `interleave_halves` and `multiply_add_halves`, whose vectors hold the first half of
+  // every word and then the second, and whose weights are never -128.
+  //
+  // Where one instruction does it, a target has `take_several` for neighbouring vectors, `store_interleaved`, or
+  // `load_word`, which is `load_quad` for the first word alone.
+  //
+  // A target that rescales more quickly in floats has what kernels/conv/estimate.hpp needs: `narrow_high_halves`, which
+  // is `narrow` of each value's top 16 bits, and `any_low_half_below`. Its `truncate` gives -2^31 for what does not
+  // fit.
+  //
+  // A target that can multiply float16 has `Halves`, a sum of two to a word that starts as zero; `store_halves`, which
+  // rounds floats into half a vector; and `add_halves`, which turns each word of a sum into a float.
 
   /// Replaces each byte by its entry in a table of 256, which must outlive this.
   class ByteTable {
@@ -265,17 +295,16 @@ struct PlainCpp {
       });
     }
 
-    // A target may add `apply_rectified`, a cheaper `apply` for a ReLU: where the true result is not
-    // positive, neither is that one.
+    // A target may add `apply_rectified`, a cheaper `apply` for a ReLU, whose results only `narrow_rectified` reads.
 
-   private:
+   protected:
     Ints mantissa_;
     Ints exponent_;
   };
 };
 
-struct Portable : PlainCpp<portable> {};
+struct Portable : PlainCpp<Portable, portable> {};
 /// For microcontrollers: a vector is one register, which keeps the code small.
-struct Scalar : PlainCpp<scalar> {};
+struct Scalar : PlainCpp<Scalar, scalar> {};
 
 }  // namespace tyne::simd

@@ -54,6 +54,10 @@ struct Sse2 : X86Base<Sse2, xsimd::sse2> {
   TYNE_INLINE static Floats max(Floats a, Floats b) { return _mm_max_ps(b, a); }
   TYNE_INLINE static Floats min(Floats a, Floats b) { return _mm_min_ps(b, a); }
 
+  TYNE_INLINE static Vector<std::uint16_t> min(Vector<std::uint16_t> a, Vector<std::uint16_t> b) {
+    return _mm_sub_epi16(a, _mm_subs_epu16(a, b));
+  }
+
   TYNE_INLINE static Floats round(Floats x) {
     const Floats signed_whole = _mm_or_ps(_mm_cvtepi32_ps(_mm_cvtps_epi32(x)), _mm_and_ps(x, Floats(-0.0F)));
     return where(is_less, abs(x), Floats(0x1p23F), signed_whole, x);
@@ -81,23 +85,7 @@ struct Sse2 : X86Base<Sse2, xsimd::sse2> {
   TYNE_INLINE static Bytes narrow_shorts(Ints first, Ints second) { return _mm_packs_epi32(first, second); }
 
   /// There is no shuffle of bytes.
-  class ByteTable {
-   public:
-    TYNE_INLINE explicit ByteTable(const std::uint8_t* entries) : entries_(entries) {}
-
-    TYNE_INLINE Bytes operator()(Bytes bytes) const {
-      auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(bytes);
-      TYNE_UNROLL
-      for (std::uint64_t& half : halves) {
-        TYNE_UNROLL
-        for (int i = 0; i < 8; ++i) half = half >> 8 | std::uint64_t{entries_[half & 0xFF]} << 56;
-      }
-      return std::bit_cast<Bytes>(halves);
-    }
-
-   private:
-    const std::uint8_t* entries_;
-  };
+  using ByteTable = XsimdBase::ByteTable;
 
   // The pieces of X86Base::Rescale.
   TYNE_INLINE static Ints odd_lanes(Ints x) { return _mm_shuffle_epi32(x, 0b11'11'01'01); }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -39,6 +40,34 @@ inline constexpr int width = T::traits.vector_bytes() / static_cast<int>(sizeof(
 /// As many 32-bit values as a vector has bytes.
 template <Target T>
 using Widened = std::array<typename T::Ints, 4>;
+
+/// Calls its argument with the offset of each quad's operands, and with a pointer to move past its weights.
+template <class Loop>
+concept QuadLoop = std::invocable<Loop, void (&)(std::ptrdiff_t, const std::uint8_t*&)>;
+
+template <class T>
+concept HalfTarget = Target<T> && requires { typename T::Halves; };
+
+template <class T>
+concept EstimatingTarget = Target<T> && requires(Widened<T> estimates) { T::narrow_high_halves(estimates); };
+
+/// Reads neighbouring vectors, and moves on past them.
+template <Target T, std::size_t Count, class E>
+TYNE_INLINE auto take_vectors(const E*& from) {
+  if constexpr (requires { T::template take_several<Count>(from); }) {
+    return T::template take_several<Count>(from);
+  } else {
+    std::array<decltype(T::load(from)), Count> vectors;
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Count; ++v, from += T::traits.vector_bytes() / sizeof(E)) vectors[v] = T::load(from);
+    return vectors;
+  }
+}
+
+template <Target T, std::size_t Count, class E>
+TYNE_INLINE auto load_vectors(const E* from) {
+  return take_vectors<T, Count>(from);
+}
 
 /// A test for a target's `where`.
 inline constexpr auto is_less = [](const auto& a, const auto& b) TYNE_INLINE_LAMBDA { return a < b; };

@@ -65,6 +65,25 @@ struct X86Base : XsimdBase<Self, Architecture> {
                      zip_bytes(Self::deal_words(rows[2]), Self::deal_words(rows[3])));
   }
 
+  TYNE_INLINE static Bytes narrow_high_halves(const std::array<Ints, 4>& ints) {
+    return Self::narrow({ints[0] >> 16, ints[1] >> 16, ints[2] >> 16, ints[3] >> 16}, 0);
+  }
+
+  TYNE_INLINE static bool any_low_half_below(const std::array<Ints, 4>& ints, int power_of_two) {
+    using Shorts = xsimd::batch<std::uint16_t, Architecture>;
+    const Shorts least = Self::min(Self::min(Shorts(ints[0].data), Shorts(ints[1].data)),
+                                   Self::min(Shorts(ints[2].data), Shorts(ints[3].data)));
+    return Self::any_without_bits(least.data, Ints(0x10000 - power_of_two));
+  }
+
+  TYNE_INLINE static bool any_without_bits(Ints x, Ints bits) { return xsimd::any((x & bits) == Ints(0)); }
+
+  /// The same value, of which the compiler knows nothing. What follows cannot be moved ahead of a branch.
+  TYNE_INLINE static Ints afresh(Ints x) {
+    asm volatile("" : "+v"(x.data));
+    return x;
+  }
+
   /// A shuffle looks up 16 entries, and gives zero for a negative index. So each row of a half of the table is kept as
   /// its difference from the row before, and an index collects those of all rows up to its own.
   class ByteTable {
@@ -115,11 +134,7 @@ struct X86Base : XsimdBase<Self, Architecture> {
     }
 
     [[nodiscard]] TYNE_INLINE Ints apply(Ints x) const {
-      return finish(even_.round(x), odd_.round(Self::odd_lanes(x)));
-    }
-
-    [[nodiscard]] TYNE_INLINE Ints apply_rectified(Ints x) const {
-      return finish(even_.round_rectified(x), odd_.round_rectified(Self::odd_lanes(x)));
+      return Self::shift_right(Self::high_words(even_.round(x), odd_.round(Self::odd_lanes(x))), right_);
     }
 
    private:
@@ -142,15 +157,8 @@ struct X86Base : XsimdBase<Self, Architecture> {
         const Longs product = Self::multiply_low_words(x, mantissa);
         return product + Self::select_by_sign(product, rounding, negative_rounding);
       }
-      [[nodiscard]] TYNE_INLINE Longs round_rectified(Ints x) const {
-        return Self::multiply_low_words(x, mantissa) + rounding;
-      }
       TYNE_INLINE static Longs low_words(Ints x) { return Longs(x.data) & Longs(0xFFFFFFFFLL); }
     };
-
-    [[nodiscard]] TYNE_INLINE Ints finish(Longs even, Longs odd) const {
-      return Self::shift_right(Self::high_words(even, odd), right_);
-    }
 
     Ints left_;
     Ints right_;

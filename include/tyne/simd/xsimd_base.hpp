@@ -67,8 +67,16 @@ struct XsimdBase {
   TYNE_INLINE static Floats min(Floats a, Floats b) { return xsimd::select(b < a, b, a); }
 
   template <class E>
+  TYNE_INLINE static Vector<E> at_least(Vector<E> value, Vector<E> bound) {
+    return Self::max(value, bound);
+  }
+  template <class E>
+  TYNE_INLINE static Vector<E> at_most(Vector<E> value, Vector<E> bound) {
+    return Self::min(value, bound);
+  }
+  template <class E>
   TYNE_INLINE static Vector<E> clamp(Vector<E> value, Vector<E> low, Vector<E> high) {
-    return Self::min(Self::max(value, low), high);
+    return Self::at_most(Self::at_least(value, low), high);
   }
 
   TYNE_INLINE static Floats where(auto test, Floats a, Floats b, Floats then, Floats otherwise) {
@@ -79,13 +87,9 @@ struct XsimdBase {
 
   TYNE_FLATTEN static Floats exp(Floats x) { return xsimd::exp(x); }
   TYNE_FLATTEN static Floats log(Floats x) { return xsimd::log(x); }
-  // On NEON, xsimd's division and square root only refine an estimate.
+  // On NEON, xsimd's division only refines an estimate.
   TYNE_INLINE static Floats divide(Floats a, Floats b) { return a.data / b.data; }
-#ifdef __aarch64__
-  TYNE_INLINE static Floats sqrt(Floats x) { return vsqrtq_f32(x); }
-#else
   TYNE_INLINE static Floats sqrt(Floats x) { return xsimd::sqrt(x); }
-#endif
   TYNE_INLINE static Floats abs(Floats x) { return xsimd::abs(x); }
   TYNE_INLINE static Floats to_floats(Ints ints) { return xsimd::to_float(ints); }
   TYNE_INLINE static Ints truncate(Floats floats) { return xsimd::to_int(floats); }
@@ -98,6 +102,25 @@ struct XsimdBase {
     for (std::int32_t& lane : lanes) lane = word_at(reinterpret_cast<const std::uint8_t*>(table + lane));
     return std::bit_cast<Ints>(lanes);
   }
+
+  /// A byte at a time.
+  class ByteTable {
+   public:
+    TYNE_INLINE explicit ByteTable(const std::uint8_t* entries) : entries_(entries) {}
+
+    TYNE_INLINE Bytes operator()(Bytes bytes) const {
+      auto halves = std::bit_cast<std::array<std::uint64_t, Bytes::size / 8>>(bytes);
+      TYNE_UNROLL
+      for (std::uint64_t& half : halves) {
+        TYNE_UNROLL
+        for (int i = 0; i < 8; ++i) half = half >> 8 | std::uint64_t{entries_[half & 0xFF]} << 56;
+      }
+      return std::bit_cast<Bytes>(halves);
+    }
+
+   private:
+    const std::uint8_t* entries_;
+  };
 
  protected:
   TYNE_INLINE static std::int32_t word_at(const std::uint8_t* from) {

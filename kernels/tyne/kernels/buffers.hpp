@@ -23,7 +23,7 @@ enum class Planning : std::uint8_t {
 namespace tyne::kernels {
 
 constexpr Planning default_planning(const simd::Traits& target) {
-  return target.name == simd::scalar.name ? Planning::least_ram : Planning::speed;
+  return target.is_microcontroller() ? Planning::least_ram : Planning::speed;
 }
 
 /// Of packed data, scratch and arena tensors: a cache line, and the widest vector.

@@ -65,11 +65,11 @@ class Coder<T, float> {
   TYNE_INLINE void encode_all(std::array<Floats, Count>& tile) const {
     if (has_low_) {
       TYNE_UNROLL
-      for (Floats& values : tile) values = T::max(values, low_);
+      for (Floats& values : tile) values = T::at_least(values, low_);
     }
     if (has_high_) {
       TYNE_UNROLL
-      for (Floats& values : tile) values = T::min(values, high_);
+      for (Floats& values : tile) values = T::at_most(values, high_);
     }
   }
 

@@ -34,7 +34,7 @@
 namespace tyne::kernels {
 
 /// Compiled headers hold packed data, so this goes up with any change to its layout.
-inline constexpr std::uint32_t packed_format = 3;
+inline constexpr std::uint32_t packed_format = 4;
 
 /// No kernel: the operator's reference loop runs.
 struct None {
@@ -48,9 +48,9 @@ using Kernel =
                  // Weighted sums
                  Convolution<float, Access::dense>, Convolution<float, Access::depthwise>,
                  Convolution<std::uint8_t, Access::dense>, Convolution<std::uint8_t, Access::depthwise>,
-                 Convolution<float, Access::lengthwise>, Convolution<std::uint8_t, Access::narrow>, BoundedConvolution,
-                 SlidingDepthwise, Winograd<float>, Winograd<std::uint8_t>, AnyConvolution, FoldedConvolution,
-                 MatrixProduct,
+                 Convolution<float, Access::lengthwise>, Convolution<float, Access::halves>,
+                 Convolution<std::uint8_t, Access::narrow>, BoundedConvolution, SlidingDepthwise, Winograd<float>,
+                 Winograd<std::uint8_t>, AnyConvolution, FoldedConvolution, MatrixProduct,
                  // Element-wise
                  FloatFunction, Lookup, Interpolation, FloatArithmetic, CodeArithmetic<std::uint8_t>,
                  CodeArithmetic<std::int16_t>, Power, Choice, FloatsToCodes, CodesToFloats, HalvesToFloats, Slopes,

@@ -15,8 +15,10 @@ struct Interval {
   [[nodiscard]] TYNE_INLINE constexpr int size() const { return last - first; }
 };
 
-/// A target of one lane is for microcontrollers, which should not pay in code for threads.
-TYNE_INLINE constexpr bool has_parts(const simd::Traits& target) { return target.lanes > 1; }
+/// A microcontroller should not pay in code for threads.
+TYNE_INLINE constexpr bool has_parts(const simd::Traits& target) {
+  return target.machine != simd::Machine::microcontroller;
+}
 
 /// Parts write no byte in common, so they can run side by side. Together they give the same result for any count.
 struct Part {

@@ -64,7 +64,7 @@ struct Pool {
         const Interval xs = window.x.covered(out_x);
         const Patch<E> patch{image + ys.first * row + xs.first * pixel, ys.size(), xs.size(), input_end};
         std::ptrdiff_t channel = 0;
-        if constexpr (T::traits.has_vector_registers && group > 1) {
+        if constexpr (T::traits.affords_special_cases() && group > 1) {
           for (; channel + (group - 1) * width < pixel; channel += group * width) {
             reduce_group<T, group>(reducer, patch, channel, output, output_end);
           }

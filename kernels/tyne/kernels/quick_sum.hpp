@@ -51,8 +51,8 @@ struct QuickSum {
     /// Returns whether the steps that it wrote are certain.
     TYNE_INLINE bool settles(const Bytes& a, const Bytes& b, simd::Widened<T>& steps) const {
       if (!exists_) return false;
-      const simd::Widened<T> wide_a = T::widen(a);
-      const simd::Widened<T> wide_b = T::widen(b);
+      simd::Widened<T> wide_a = T::widen(a);
+      simd::Widened<T> wide_b = T::widen(b);
       Ints least_fraction = fraction_;
       TYNE_UNROLL
       for (int q = 0; q < 4; ++q) {

@@ -46,7 +46,7 @@ struct ReduceRows {
       for (std::ptrdiff_t row = 0; row < rows; row += width) {
         const E* const first = batch + row * length;
         const std::ptrdiff_t taken = rows - row < width ? rows - row : width;
-        const auto state = T::traits.has_vector_registers && length < long_enough && taken == width
+        const auto state = T::traits.affords_special_cases() && length < long_enough && taken == width
                                ? across<T>(reducer, first)
                                : along<T>(reducer, split, first, taken, input_end);
         store_before<T>(output + row, reducer.finish(state, count), output_end);

@@ -38,7 +38,8 @@ struct SlidingDepthwise {
     const WindowAxis& x = shape.window.x;
     const bool is_depthwise = shape.groups == shape.inputs && shape.inputs == shape.outputs;
     const bool has_tile = (x.taps == 3 || x.taps == 5) && x.stride <= 2 && x.dilation == 1 && x.output >= least_pixels;
-    if (!target.has_vector_registers || !is_depthwise || !has_tile || shape.inputs < target.lanes) return std::nullopt;
+    if (!target.affords_special_cases() || !is_depthwise || !has_tile || shape.inputs < target.lanes)
+      return std::nullopt;
     if (x.padding > x.taps / 2 || x.span(x.output) - x.padding - x.input > x.taps / 2) return std::nullopt;
     const int pixels = divide_up(x.output, divide_up(x.output, most_pixels));
     return SlidingDepthwise{{x.taps, x.stride, pixels}, shape.window, shape.inputs, has_bias, bounds};
@@ -52,7 +53,7 @@ struct SlidingDepthwise {
   template <simd::Target T>
   TYNE_INLINE void run(const Buffers& buffers) const {
     constexpr int widths = most_pixels - least_pixels + 1;
-    simd::unroll<T::traits.has_vector_registers ? 4 * widths : 0>([&](auto index) TYNE_INLINE_LAMBDA {
+    simd::unroll<T::traits.affords_special_cases() ? 4 * widths : 0>([&](auto index) TYNE_INLINE_LAMBDA {
       constexpr Tile tile{3 + index / widths / 2 * 2, 1 + index / widths % 2, least_pixels + index % widths};
       if (kind.taps == tile.taps && kind.stride == tile.stride && kind.pixels == tile.pixels) run_as<T, tile>(buffers);
     });
@@ -87,9 +88,9 @@ struct SlidingDepthwise {
                              buffers.in<float>(1) + tap * Form.taps * pixel + channel, pixel, real);
           }
           simd::from_memory(coder).encode_all(sums);
-          float* const to = buffers.out<float>() + (std::ptrdiff_t{row} * x.output + left) * pixel + channel;
+          float* to = buffers.out<float>() + (std::ptrdiff_t{row} * x.output + left) * pixel + channel;
           TYNE_UNROLL
-          for (int i = 0; i < Form.pixels; ++i) T::store(to + i * pixel, sums[i]);
+          for (int i = 0; i < Form.pixels; ++i, to = simd::as_base(to + pixel)) T::store(to, sums[i]);
         }
       }
     }
@@ -104,14 +105,20 @@ struct SlidingDepthwise {
   TYNE_INLINE static void add_row(std::array<typename T::Floats, Form.pixels>& sums, const float* input,
                                   std::ptrdiff_t corner, const float* filter, std::ptrdiff_t pixel, Interval real) {
     std::array<typename T::Floats, Form.taps> weights;
+    filter = simd::as_base(filter);
     TYNE_UNROLL
     for (int tap = 0; tap < Form.taps; ++tap) weights[tap] = T::load_once(filter + tap * pixel);
     constexpr int inputs = (Form.pixels - 1) * Form.stride + Form.taps;
+    constexpr int always_real = Form.taps / 2;
+    // Four inputs share a base, so that few registers hold all the offsets.
+    const float* base = simd::as_base(input + (corner + always_real * pixel));
     TYNE_UNROLL
-    for (int i = 0; i < inputs; ++i, corner += pixel) {
-      if (i < Form.taps / 2 && i < real.first) continue;
+    for (int i = 0; i < inputs; ++i) {
+      if (i < always_real && i < real.first) continue;
       if (i >= inputs - Form.taps / 2 && i >= real.last) break;
-      const typename T::Floats values = T::load_once(input + corner);
+      const int from_base = (i - always_real) % 4;
+      if (i > always_real && from_base == 0) base = simd::as_base(base + 4 * pixel);
+      const typename T::Floats values = T::load_once(base + from_base * pixel);
       TYNE_UNROLL
       for (int tap = 0; tap < Form.taps; ++tap) {
         const int out = (i - tap) / Form.stride;

@@ -14,6 +14,7 @@ struct Table {
   using Function = void (*)(const Kernel&, const Buffers&);
 
   simd::Traits traits;
+  bool has_halves;
   std::array<Function, std::variant_size_v<Kernel>> functions;  ///< by Kernel::index(); null for None
 };
 
@@ -26,7 +27,7 @@ void run_alternative(const Kernel& kernel, const Buffers& buffers) {
 
 template <simd::Target T, std::size_t... Index>
 constexpr Table make_table(std::index_sequence<Index...> /*tuned*/) {
-  return {T::traits, {nullptr, &run_alternative<T, Index + 1>...}};
+  return {T::traits, simd::HalfTarget<T>, {nullptr, &run_alternative<T, Index + 1>...}};
 }
 
 }  // namespace detail

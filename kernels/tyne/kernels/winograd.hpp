@@ -95,7 +95,7 @@ struct Winograd {
   using Sum = std::conditional_t<is_float, float, std::int32_t>;
 
   static constexpr bool serves(const simd::Traits& target) {
-    return target.has_vector_registers && (is_float || target.operand == simd::DotOperand::int16);
+    return target.affords_special_cases() && (is_float || target.operand == simd::DotOperand::int16);
   }
 
   static constexpr bool repays(const ConvShape& shape, const simd::Traits& target) {
@@ -162,6 +162,7 @@ struct Winograd {
     const WindowAxis rows = shape.window.y;
     const WindowAxis columns = shape.window.x;
     const std::ptrdiff_t channels = shape.inputs;
+    const std::ptrdiff_t row_elements = columns.input * channels;
     const std::size_t pitch = operands_bytes() / sizeof(Operand);
     // Codes are loaded as int8. Of all the planes, only the sum of the middle four pixels keeps their zero point.
     const Vector code_bits(static_cast<Operand>(input.flip != 0 ? -1 : 255));
@@ -186,29 +187,37 @@ struct Winograd {
           std::array<std::array<Vector, 4>, 4> across;
           TYNE_UNROLL
           for (int row = 0; row < 4; ++row) {
-            const auto at = [&](int column) TYNE_INLINE_LAMBDA { return load(pixel_at(row, column) + channel); };
+            const auto at = [&](int column) TYNE_INLINE_LAMBDA { return load(pixel_at(row, column, channel)); };
             across[row] = transform(at(0), at(1), at(2), at(3));
           }
+          std::array<std::array<Vector, 4>, 4> down;
           TYNE_UNROLL
           for (int column = 0; column < 4; ++column) {
-            auto down = transform(across[0][column], across[1][column], across[2][column], across[3][column]);
-            if (!is_float && column == 1) down[1] = down[1] - zero_points;
-            TYNE_UNROLL
-            for (int row = 0; row < 4; ++row) T::store(to + (4 * row + column) * pitch + channel, down[row]);
+            down[column] = transform(across[0][column], across[1][column], across[2][column], across[3][column]);
           }
+          if constexpr (!is_float) down[1][1] = down[1][1] - zero_points;
+          Operand* place = to + channel;
+          TYNE_UNROLL
+          for (int index = 0; index < planes; ++index, place = simd::as_base(place + pitch))
+            T::store(place, down[index % 4][index / 4]);
         }
-      };
-      const auto inside = [&](int row, int column) TYNE_INLINE_LAMBDA {
-        return images + (corner + std::ptrdiff_t{row} * columns.input + column) * channels;
       };
       const auto is_real = [&](int row, int column) TYNE_INLINE_LAMBDA {
         return rows.contains(rows.source(y, row)) && columns.contains(columns.source(x, column));
       };
       if (is_real(0, 0) && is_real(3, 3)) {
-        transform_tile(inside);
+        const E* const first = images + corner * channels;
+        transform_tile([&](int row, int column, std::ptrdiff_t channel) TYNE_INLINE_LAMBDA {
+          return simd::as_base(first + channel + row * row_elements) + column * channels;
+        });
       } else {
-        transform_tile([&](int row, int column)
-                           TYNE_INLINE_LAMBDA { return is_real(row, column) ? inside(row, column) : padding; });
+        std::array<const E*, planes> pixels;
+        TYNE_UNROLL
+        for (int i = 0; i < planes; ++i) {
+          pixels[i] = is_real(i / 4, i % 4) ? images + ((corner + i % 4) * channels + i / 4 * row_elements) : padding;
+        }
+        transform_tile([&](int row, int column, std::ptrdiff_t channel)
+                           TYNE_INLINE_LAMBDA { return pixels[4 * row + column] + channel; });
       }
       to += channels;
     });

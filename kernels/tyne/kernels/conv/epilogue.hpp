@@ -9,6 +9,7 @@
 
 #include "tyne/kernels/coding.hpp"
 #include "tyne/kernels/conv/plan.hpp"
+#include "tyne/kernels/conv/tile_coder.hpp"
 #include "tyne/kernels/reduce/lanes.hpp"
 
 namespace tyne::kernels {
@@ -67,20 +68,12 @@ class Epilogue<T, std::uint8_t, Vectors> {
   static constexpr int packed_arrays = 2;
 
   TYNE_INLINE Epilogue(const PanelHeader& panel, const std::int32_t* packed, Codes codes)
-      : coder_(codes),
-        columns_(panel.columns),
-        amplifies_(panel.amplifies),
-        rectifies_(codes.low >= codes.zero_point && !panel.amplifies) {
-    TYNE_UNROLL
-    for (std::ptrdiff_t v = 0; v < Vectors; ++v) {
-      rescales_[v] = {T::load(packed + v * lanes), T::load(packed + (Vectors + v) * lanes)};
-    }
-  }
+      : coder_(panel, packed, codes), columns_(panel.columns) {}
 
   template <std::size_t Count>
   TYNE_INLINE void store(std::array<Sum, Count>& sums, std::uint8_t* output, const Position* positions) const {
-    std::array<Bytes, divide_up(Count, 4)> codes;
-    rescale_and_encode(codes, sums);
+    TileCodes<T, Count> codes;
+    coder_.encode(codes, sums);
     if (lanes == 1 || columns_ == Vectors * lanes) [[likely]] {
       store_whole<Count>(codes, output, positions);
     } else {
@@ -90,36 +83,7 @@ class Epilogue<T, std::uint8_t, Vectors> {
 
  private:
   using Bytes = typename T::Bytes;
-  using Rescale = typename T::Rescale;
   static constexpr int lanes = T::traits.lanes;
-
-  template <std::size_t Groups, std::size_t Count>
-  TYNE_INLINE void rescale_and_encode(std::array<Bytes, Groups>& codes, std::array<Sum, Count>& sums) const {
-    if constexpr (requires { rescales_[0].apply_rectified(sums[0]); }) {
-      const auto rectified = [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply_rectified(x); };
-      if (rectifies_) return encode(codes, sums, rectified);
-    }
-    if (amplifies_) [[unlikely]] {
-      TYNE_UNROLL
-      for (std::size_t i = 0; i < Count; ++i) sums[i] = rescales_[i % Vectors].amplify(sums[i]);
-    }
-    encode(codes, sums, [](const Rescale& by, const Sum& x) TYNE_INLINE_LAMBDA { return by.apply(x); });
-  }
-
-  /// Four sums fill a vector of bytes, whichever rows they belong to.
-  template <std::size_t Groups, std::size_t Count>
-  TYNE_INLINE void encode(std::array<Bytes, Groups>& codes, const std::array<Sum, Count>& sums, auto rescale) const {
-    TYNE_UNROLL
-    for (std::size_t group = 0; group < Groups; ++group) {
-      simd::Widened<T> steps;
-      TYNE_UNROLL
-      for (std::size_t q = 0; q < 4; ++q) {
-        const std::size_t i = 4 * group + q;
-        steps[q] = i < Count ? rescale(rescales_[i % Vectors], sums[i]) : steps[0];
-      }
-      codes[group] = coder_.encode(steps);
-    }
-  }
 
   template <int Count, std::size_t Groups>
   TYNE_INLINE static void store_whole(const std::array<Bytes, Groups>& codes, std::uint8_t* output,
@@ -147,11 +111,8 @@ class Epilogue<T, std::uint8_t, Vectors> {
     }
   }
 
-  std::array<Rescale, Vectors> rescales_;
-  Coder<T, std::uint8_t> coder_;
+  TileCoder<T, Vectors> coder_;
   int columns_;
-  bool amplifies_;
-  bool rectifies_;
 };
 
 /// For lengthwise panels, where the lanes of a sum add up to one output.
@@ -177,6 +138,32 @@ class LaneSums {
 
  private:
   Coder<T, float> coder_;
+};
+
+/// For float16 sums, which start from zero so that the bias keeps its digits.
+template <simd::Target T, int Vectors>
+class HalfSums {
+ public:
+  using Scalar = float;
+  using Sum = typename T::Halves;
+  static constexpr int packed_arrays = 0;
+
+  TYNE_INLINE HalfSums(const PanelHeader& panel, const float* packed, Bounds bounds)
+      : bias_(packed - Vectors * lanes), epilogue_(panel, packed, bounds) {}
+
+  template <std::size_t Count>
+  TYNE_INLINE void store(const std::array<Sum, Count>& sums, float* output, const Position* positions) const {
+    std::array<typename T::Floats, Count> floats;
+    TYNE_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) floats[i] = T::add_halves(sums[i]) + T::load(bias_ + i % Vectors * lanes);
+    epilogue_.store(floats, output, positions);
+  }
+
+ private:
+  static constexpr std::ptrdiff_t lanes = T::traits.lanes;
+
+  const float* bias_;
+  Epilogue<T, float, Vectors> epilogue_;
 };
 
 }  // namespace tyne::kernels

@@ -32,6 +32,7 @@ namespace detail {
 template <WeightSource Source>
 std::byte* pack_panel(const ConvPlan& plan, const Source& source, PanelPlace place, int operand_zero, std::byte* to) {
   if constexpr (std::same_as<typename Source::Centred, float>) {
+    if (plan.depth == 2) return PanelPacker<Source, Float16, 2>(plan, source, place, to).pack(operand_zero);
     return PanelPacker<Source, float, 1>(plan, source, place, to).pack(operand_zero);
   } else if (plan.depth == 4) {
     return PanelPacker<Source, std::int8_t, 4>(plan, source, place, to).pack(operand_zero);

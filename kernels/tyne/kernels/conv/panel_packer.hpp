@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -10,8 +11,10 @@
 
 #include "tyne/kernels/conv/bounded_quad.hpp"
 #include "tyne/kernels/conv/filter.hpp"
+#include "tyne/kernels/conv/order.hpp"
 #include "tyne/kernels/conv/plan.hpp"
 #include "tyne/kernels/conv/step_list.hpp"
+#include "tyne/tensor/half.hpp"
 
 namespace tyne::kernels::detail {
 
@@ -25,7 +28,7 @@ struct PanelPlace {
 };
 
 /// A word holds `Depth` operands, and a weight is packed as `Packed`.
-template <WeightSource Source, OneOf<float, std::int8_t, std::int16_t> Packed, int Depth>
+template <WeightSource Source, OneOf<float, Float16, std::int8_t, std::int16_t> Packed, int Depth>
 class PanelPacker {
  public:
   PanelPacker(const ConvPlan& plan, const Source& source, PanelPlace place, std::byte* start)
@@ -58,6 +61,7 @@ class PanelPacker {
     header.amplifies = write_channels(operand_zero);
     header.bytes = round_up(static_cast<std::int32_t>(steps_.finish(header) - start_), 4 * plan_.lanes);
     write_at(start_, 0, header);
+    if constexpr (Depth == 4) put_in_order(plan_, header, channels_ + channel_arrays() * array_bytes_);
     return start_ + header.bytes;
   }
 
@@ -164,8 +168,8 @@ class PanelPacker {
         auto run = read_lane(index);
         std::array<Packed, std::size_t{Most} * Depth> parts;
         if constexpr (is_float) {
-          parts = run.weights;
-          present |= run.present;
+          for (int i = 0; i < Most * Depth; ++i) parts[i] = static_cast<Packed>(run.weights[i]);
+          present |= Depth == 1 ? run.present : (1U << count) - 1;
         } else {
           for (int earlier = 0; earlier < pass; ++earlier) {
             const Weights taken = fitted(run.weights);
@@ -193,7 +197,7 @@ class PanelPacker {
         present |= used[i] != 0 ? 1U << (i / Depth) : 0;
         remains |= left_over[i] != 0;
       }
-      steps_.keep(present, offset);
+      steps_.keep(count == 4 && std::popcount(present) >= plan_.quad_cost ? 0b1111 : present, offset);
     }
   }
 
@@ -201,7 +205,8 @@ class PanelPacker {
   template <std::size_t Count>
   [[nodiscard]] TYNE_INLINE std::array<Centred, Count> fitted(std::array<Centred, Count> weights) const {
     if constexpr (sizeof(Packed) == 1) {
-      for (Centred& weight : weights) weight = std::min<Centred>(std::max<Centred>(weight, -128), 127);
+      const auto least = static_cast<Centred>(least_weight(plan_.order));
+      for (Centred& weight : weights) weight = std::min<Centred>(std::max(weight, least), 127);
     }
     if constexpr (Count == 16) {
       if (plan_.access == Access::bounded && !is_surely_bounded(weights)) return cut_to_bounds(weights);

@@ -38,6 +38,7 @@ enum class Access : std::uint8_t {
   dense,       ///< every column takes the same word: neighbouring channels of a pixel
   narrow,      ///< the same, with weights kept as bytes though operands have 16 bits, as each is used only once
   bounded,     ///< as dense, on bytes, with weights so small that two steps cannot overflow 16 bits
+  halves,      ///< as dense, on floats that are rounded to 16 bits
   lengthwise,  ///< a column has a whole vector to itself, along the operands, so that few floats fill the lanes
   depthwise,   ///< each column takes its own word: one channel of neighbouring rows
 };
@@ -82,6 +83,9 @@ constexpr simd::Traits on_bytes(simd::Traits target) {
   return target;
 }
 
+/// That is packed as a byte.
+constexpr int least_weight(simd::WeightOrder order) { return order == simd::WeightOrder::rotated ? -127 : -128; }
+
 constexpr int tile_rows(const simd::Traits& target, int vectors) {
   if (vectors == target.tile_vectors) return target.tile_rows;
   if (vectors == 3) return target.tile_rows * target.tile_vectors / 3;
@@ -91,6 +95,7 @@ constexpr int tile_rows(const simd::Traits& target, int vectors) {
 struct ConvPlan {
   ConvShape shape{};  ///< for a pointwise layer, with all its pixels in one column
   Access access = Access::dense;
+  simd::WeightOrder order = simd::WeightOrder::words;
   bool pointwise = false;
   bool staged = true;        ///< otherwise the input is read where it is
   bool rescales = false;     ///< integer sums become 8-bit codes; otherwise they are stored as they are
@@ -103,6 +108,7 @@ struct ConvPlan {
   std::uint8_t spread = 1;         ///< neighbouring pixels in a position, so that few channels fill the lanes
   std::uint8_t panel_vectors = 1;  ///< at most
   std::uint8_t passes = 1;         ///< at most, when a weight less its zero point is too big for an operand
+  std::uint8_t quad_cost = 4;      ///< in singles. From so many steps on, zero weights fill up a quad
   std::uint8_t pitch = 1;          ///< input rows from one staged line to the next
   std::uint8_t phases = 1;         ///< output rows before the taps again fall on the lines in the same way
   int line_pixels = 1;
@@ -143,7 +149,8 @@ struct ConvPlan {
     return ((spread - 1) * shape.window.x.stride + segment_taps()) * shape.group_inputs();
   }
   [[nodiscard]] constexpr int segment_words() const {
-    return divide_up(segment_operands(), access == Access::lengthwise ? lanes : depth);
+    const int words = divide_up(segment_operands(), access == Access::lengthwise ? lanes : depth);
+    return words % 4 >= quad_cost ? round_up(words, 4) : words;
   }
 
   /// From a position's input to the segment that starts at a tap.

@@ -12,21 +12,23 @@ namespace tyne::kernels {
 
 /// What a plan depends on, beside the layer's shape and the target.
 struct ConvDemands {
-  DataType operands = DataType::float32;  ///< as the stager finds them: float32, int8 or uint8
-  int input_bytes = sizeof(float);        ///< of an element that is staged
-  int output_bytes = sizeof(float);       ///< of all that the panels store for an output
-  int passes = 1;                         ///< if the weights are bytes
+  DataType operands =
+      DataType::float32;             ///< as the stager finds them: int8, uint8 or float32; or float16, to round those
+  int input_bytes = sizeof(float);   ///< of an element that is staged
+  int output_bytes = sizeof(float);  ///< of all that the panels store for an output
+  int passes = 1;                    ///< if the weights are bytes
   bool rescales = false;
   bool is_plain = false;  ///< dense, with no spread
   Planning planning = Planning::speed;
 };
 
 /// The most bytes that a weight less its zero point is split into.
-constexpr int weight_passes(const TensorInfo& weights) {
+constexpr int weight_passes(const TensorInfo& weights, const simd::Traits& target) {
   if (!weights.quantization.zero_points.empty()) return 3;
   const CodeRange codes = code_range(weights.type);
   const int zero_point = weights.quantization.zero_point;
-  return std::max(divide_up(codes.high - zero_point, 127), divide_up(zero_point - codes.low, 128));
+  return std::max(divide_up(codes.high - zero_point, 127),
+                  divide_up(zero_point - codes.low, -least_weight(target.order)));
 }
 
 namespace detail {
@@ -71,9 +73,10 @@ constexpr void choose_panels(ConvPlan& plan, const ConvDemands& demands, const s
   const bool is_dense = !plan.is_depthwise();
   const bool is_lone = is_dense && window.y.output == 1 && window.x.output == 1;
   plan.panel_vectors = is_lone ? target.lone_vectors : target.tile_vectors;
-  plan.has_triples = is_dense && plan.depth == 1 && target.has_vector_registers;
+  plan.has_triples = is_dense && plan.depth == 1 && target.affords_special_cases();
   if (plan.depth == 4) plan.passes = demands.passes;
   if (demands.is_plain) return;
+  if (plan.order != simd::WeightOrder::words) plan.quad_cost = plan.order == simd::WeightOrder::columns ? 1 : 3;
 
   if (plan.has_triples && is_quicker_lengthwise(plan)) {
     plan.access = Access::lengthwise;
@@ -131,7 +134,11 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
 
   plan.access = is_depthwise ? Access::depthwise : Access::dense;
   plan.depth = is_float ? 1 : 4 / target.operand_bytes();
+  if (!is_float) plan.order = target.order;
   plan.operand_flip = target.operand == simd::DotOperand::int8 ? 128 : 0;
+  if (demands.operands == DataType::float16) {
+    plan = {.shape = shape, .access = Access::halves, .element_bytes = sizeof(float), .lanes = plan.lanes, .depth = 2};
+  }
   const auto is_identity = [](const WindowAxis& axis) { return axis.taps == 1 && axis.input == axis.output; };
   plan.pointwise = !is_depthwise && !is_padded && is_identity(y) && is_identity(x);
   if (plan.pointwise) {
@@ -151,7 +158,8 @@ constexpr std::optional<ConvPlan> plan_convolution(const ConvShape& shape, const
   }
 
   const auto as_stored = demands.operands == DataType::int8 ? simd::DotOperand::int8 : simd::DotOperand::uint8;
-  const bool is_operand = is_float || (target.operand == as_stored && plan.segment_operands() % plan.depth == 0);
+  const bool is_operand = is_float || (is_8_bit(demands.operands) && target.operand == as_stored &&
+                                       plan.segment_operands() == plan.segment_words() * plan.depth);
   plan.staged = is_depthwise || is_padded || !is_operand;
   plan.line_pixels = plan.staged ? x.span(x.output) : x.input;
   plan.pixel_bytes = channels * (is_depthwise ? 4 : 4 / plan.depth);

@@ -33,6 +33,7 @@ class Repacker {
         row_(reinterpret_cast<E*>(row)),
         operands_(plan.segment_operands()),
         words_(plan.segment_words()),
+        quads_(is_float || T::traits.order == simd::WeightOrder::words ? words_ / 4 : 0),
         segments_(static_cast<int>(plan.steps() / words_)) {}
 
   /// Calls `make_bias(first column, sum)` for each vector. Integers have the sum of their operands.
@@ -46,8 +47,8 @@ class Repacker {
       std::byte* const offsets = steps.start + step * segments_ * words_;
       const PanelHeader header{.bytes = round_up(static_cast<std::int32_t>(write_offsets(offsets) - panel), 4 * lanes),
                                .output = first,
-                               .quads = segments_ * (words_ / 4),
-                               .singles = segments_ * (words_ % 4),
+                               .quads = segments_ * quads_,
+                               .singles = segments_ * (words_ - 4 * quads_),
                                .columns = static_cast<std::uint8_t>(columns),
                                .vectors = static_cast<std::uint8_t>(vectors),
                                .phase = 0,
@@ -80,7 +81,7 @@ class Repacker {
   /// Calls `body(word, its step)`. The quads of all segments come before the singles.
   TYNE_INLINE void for_each_word(Steps steps, int segment, auto&& body) const {
     const int words = words_;
-    const std::ptrdiff_t in_quads = words - words % 4;
+    const std::ptrdiff_t in_quads = std::ptrdiff_t{4} * quads_;
     std::byte* step = steps.start + segment * in_quads * steps.bytes;
     for (int word = 0; word < in_quads; word += 4) {
       TYNE_UNROLL
@@ -91,8 +92,8 @@ class Repacker {
   }
 
   TYNE_INLINE std::byte* write_offsets(std::byte* offsets) const {
-    const int quads = words_ / 4;
-    const int singles = words_ % 4;
+    const int quads = quads_;
+    const int singles = words_ - 4 * quads;
     for (int segment = 0; segment < segments_; ++segment) {
       const std::int32_t start = plan_.segment_offset(segment * plan_.segment_taps());
       for (int i = 0; i < quads; ++i) write_at<std::int32_t>(offsets, segment * quads + i, start + 16 * i);
@@ -202,6 +203,7 @@ class Repacker {
   E* row_;
   int operands_;  ///< in a segment
   int words_;
+  int quads_;  ///< none where they would have to be reordered
   int segments_;
 };
 

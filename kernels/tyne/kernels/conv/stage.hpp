@@ -26,8 +26,8 @@ TYNE_INLINE void for_each_independent(std::ptrdiff_t count, std::invocable<std::
 }
 
 /// Lines are written in order and in whole vectors, each running over into what is written next.
-/// `In` is `E`, or std::int16_t on a target with such operands.
-template <simd::Target T, simd::Lane E, Access access, OneOf<E, std::int16_t> In = E>
+/// `In` is `E`, std::int16_t on a target with such operands, or float for halves.
+template <simd::Target T, simd::Lane E, Access access, OneOf<E, std::int16_t, float> In = E>
 class Stager {
  public:
   TYNE_INLINE Stager(const ConvPlan& plan, Codes input, std::byte* scratch)
@@ -35,7 +35,8 @@ class Stager {
         spare_(scratch),
         lines_(reinterpret_cast<E*>(scratch + plan.spare_bytes())),
         flip_(static_cast<std::uint8_t>(input.flip ^ plan.operand_flip)),
-        padding_(E{0}) {
+        padding_(E{0}),
+        flips_(input.flip != plan.operand_flip) {
     const int stored_zero = is_float ? 0 : input.zero_point ^ input.flip;
     if constexpr (!is_float) {
       padding_ = Vector(static_cast<E>(stored_zero)) ^ flip_;
@@ -55,13 +56,14 @@ class Stager {
     }
     const std::size_t line_elements = plan_.line_bytes() / sizeof(E);
     E* line = lines_;
-    for (int index = 0; index < plan_.band_lines(band.count); ++index, line += line_elements) {
-      const int top = window.y.source(band.first) + index * plan_.pitch;
+    int top = window.y.source(band.first);
+    for (int left = plan_.band_lines(band.count); left > 0; --left, line += line_elements, top += plan_.pitch) {
       if (!is_depthwise && !window.y.contains(top)) {
         pad(line, plan_.line_pixels);
         continue;
       }
       Rows sources;
+      TYNE_UNROLL
       for (int slot = 0; slot < line_rows; ++slot) sources[slot] = source_row(image, top + slot, slot);
       stage_line(line, sources);
     }
@@ -84,15 +86,16 @@ class Stager {
   TYNE_INLINE const In* source_row(const In* image, int row, int slot) const {
     if (!plan_.shape.window.y.contains(row)) return reinterpret_cast<const In*>(spare_);
     const In* const source = image + row * row_elements();
-    const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
-    if (!is_depthwise || multiplier == 1) return source;
-    return repeat_channels(source, multiplier, slot);
+    if (!is_depthwise || plan_.shape.outputs == plan_.shape.inputs) [[likely]]
+      return source;
+    return repeat_channels(source, slot);
   }
 
-  [[gnu::noinline]] const In* repeat_channels(const In* source, int multiplier, int slot) const {
+  [[gnu::noinline]] const In* repeat_channels(const In* source, int slot) const {
+    const int multiplier = plan_.shape.outputs / plan_.shape.inputs;
     In* const repeated = reinterpret_cast<In*>(spare_ + (1 + slot) * plan_.spare_row_bytes());
     for (std::ptrdiff_t i = 0; i < row_elements(); ++i) {
-      if constexpr (is_16_bit) {
+      if constexpr (!std::same_as<In, E>) {
         for (int copy = 0; copy < multiplier; ++copy) repeated[i * multiplier + copy] = source[i];
       } else {
         for (int copy = 0; copy < multiplier; copy += width) {
@@ -135,10 +138,24 @@ class Stager {
     }
   }
 
-  TYNE_INLINE void convert(E* to, const Rows sources, std::ptrdiff_t count) const
-    requires(!is_16_bit)
+  TYNE_INLINE static void convert(E* to, const Rows sources, std::ptrdiff_t count)
+    requires(access == Access::halves)
   {
-    const typename T::Bytes flip = flip_;
+    for (std::ptrdiff_t at = 0; at < count; at += T::traits.lanes) {
+      T::store_halves(to + 2 * at, load_before<T>(sources[0] + at, sources[0] + count));
+    }
+  }
+
+  TYNE_INLINE void convert(E* to, const Rows sources, std::ptrdiff_t count) const
+    requires std::same_as<In, E>
+  {
+    if constexpr (T::traits.affords_special_cases() && !is_float) {
+      if (!flips_) return convert_flipped(to, sources, count, typename T::Bytes(0));
+    }
+    convert_flipped(to, sources, count, flip_);
+  }
+
+  TYNE_INLINE static void convert_flipped(E* to, const Rows sources, std::ptrdiff_t count, typename T::Bytes flip) {
     const auto convert_at = [&](std::ptrdiff_t at, auto... lanes) TYNE_INLINE_LAMBDA {
       std::array<Vector, line_rows> loaded;
       TYNE_UNROLL
@@ -146,13 +163,28 @@ class Stager {
         loaded[slot] = T::load(sources[slot] + at, lanes...);
         if constexpr (!is_float) loaded[slot] = loaded[slot] ^ flip;
       }
-      const auto operands = to_operands(loaded);
-      TYNE_UNROLL
-      for (std::size_t i = 0; i < operands.size(); ++i) T::store(to + at * operands.size() + i * width, operands[i]);
+      store_operands(to, at, loaded);
     };
     if (count < width) return convert_at(0, static_cast<int>(count));
     // The last vector steps back over its neighbour.
-    for (std::ptrdiff_t at = 0; at < count; at += width) convert_at(at < count - width ? at : count - width);
+    const std::ptrdiff_t last = count - width;
+    for (std::ptrdiff_t at = 0; at != count;) {
+      at = at < last ? at : last;
+      do {
+        convert_at(at);
+        at += width;
+      } while (at <= last);
+    }
+  }
+
+  TYNE_INLINE static void store_operands(E* line, std::ptrdiff_t at, const std::array<Vector, line_rows>& loaded) {
+    if constexpr (T::traits.order != simd::WeightOrder::rotated && requires { T::store_interleaved(line, loaded); }) {
+      T::store_interleaved(line + 4 * at, loaded);
+    } else {
+      auto operands = to_operands(loaded);
+      TYNE_UNROLL
+      for (std::size_t i = 0; i < operands.size(); ++i) T::store(line + at * operands.size() + i * width, operands[i]);
+    }
   }
 
   TYNE_INLINE static auto to_operands(const std::array<Vector, line_rows>& loaded) {
@@ -160,6 +192,8 @@ class Stager {
       return loaded;
     } else if constexpr (!is_depthwise) {
       return T::to_operands(loaded[0]);
+    } else if constexpr (T::traits.order == simd::WeightOrder::rotated) {
+      return T::interleave_halves(loaded);
     } else {
       return T::interleave(loaded);
     }
@@ -170,6 +204,7 @@ class Stager {
   E* lines_;
   typename T::Bytes flip_;
   Vector padding_;
+  bool flips_;
 };
 
 }  // namespace tyne::kernels

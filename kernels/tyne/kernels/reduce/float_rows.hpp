@@ -131,7 +131,7 @@ inline constexpr auto as_they_are = [](const auto& values, const auto& /*positio
 template <simd::Target T>
 TYNE_INLINE void for_float_rows(const float* input, std::ptrdiff_t rows, std::ptrdiff_t length, auto&& body) {
   std::ptrdiff_t row = 0;
-  if constexpr (T::traits.has_vector_registers) {
+  if constexpr (T::traits.affords_special_cases()) {
     if (length <= longest_short_row) {
       with_short_length<T>(static_cast<int>(length), [&]<class Length>(Length known) TYNE_INLINE_LAMBDA {
         for (; row + T::traits.lanes <= rows; row += T::traits.lanes)

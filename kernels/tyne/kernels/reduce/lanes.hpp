@@ -34,7 +34,7 @@ TYNE_INLINE void store_before(std::int16_t* to, const VectorOf<T, std::int16_t>&
 /// Calls `body` with a row's length, as a constant if it is one of those that shuffles can take apart.
 template <simd::Target T>
 TYNE_INLINE void with_short_length(int length, auto&& body) {
-  if constexpr (T::traits.has_vector_registers) {
+  if constexpr (T::traits.affords_special_cases()) {
     if (length == 2) return body(std::integral_constant<int, 2>{});
     if (length == 3) return body(std::integral_constant<int, 3>{});
     if (length == 4) return body(std::integral_constant<int, 4>{});

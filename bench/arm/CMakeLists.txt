@@ -1,0 +1,16 @@
+# For instructions.py: firmware that runs each model once, and twice.
+add_custom_target(tyne_counted_firmware)
+foreach(model kws_int8 vww_int8 resnet8_int8 autoencoder_int8)
+  if(NOT EXISTS ${TYNE_SHARED_DIR}/models/${model})
+    continue()
+  endif()
+  add_library(counted_${model} OBJECT EXCLUDE_FROM_ALL firmware.cpp)
+  target_link_libraries(counted_${model} PRIVATE tyne_board)
+  tyne_add_model(counted_${model} ${TYNE_SHARED_DIR}/models/${model}/model.tflite NAME model
+    PACK_FOR ${TYNE_CORE_INSTRUCTION_SET})
+  foreach(runs 1 2)
+    add_executable(${model}_${runs} EXCLUDE_FROM_ALL)
+    target_link_libraries(${model}_${runs} PRIVATE counted_${model} tyne_board -Wl,--defsym=run_count=${runs})
+    add_dependencies(tyne_counted_firmware ${model}_${runs})
+  endforeach()
+endforeach()
