@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(tyne VERSION 0.1.0 DESCRIPTION "Typed neural engine" LANGUAGES CXX)
 
 set(has_operating_system ON)
@@ -17,6 +17,7 @@ option(TYNE_DEVELOP "Build the examples, the tests and the benchmarks" ${PROJECT
 set(TYNE_HOST_COMMAND "" CACHE FILEPATH "A tyne command for tyne_add_model, which otherwise builds one")
 
 include(cmake/AddModel.cmake)
+include(cmake/Compilers.cmake)
 include(cmake/HeaderDependency.cmake)
 include(cmake/InstructionSets.cmake)
 include(cmake/Strict.cmake)

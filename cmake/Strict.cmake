@@ -1,5 +1,7 @@
-# The warnings for Tyne's own compiled code. Users of the headers get none of these flags.
+# The language and warnings of Tyne's own compiled code. Users of the headers get none of these flags.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_library(tyne_strict INTERFACE)
+target_compile_features(tyne_strict INTERFACE cxx_std_23)
 target_compile_options(tyne_strict INTERFACE -Wall -Wextra -Wpedantic -Wshadow)
 if(PROJECT_IS_TOP_LEVEL AND TYNE_DEVELOP)
   target_compile_options(tyne_strict INTERFACE -Werror)

@@ -22,7 +22,7 @@ using Plain = std::remove_cvref_t<X>;
 template <class X>
 concept Matrix = requires(Plain<X> matrix) {
   []<class Derived>(const Eigen::DenseBase<Derived>&) {}(matrix);
-  requires((Plain<X>::Flags & Eigen::DirectAccessBit) != 0);
+  requires((Plain<X>::Flags& Eigen::DirectAccessBit) != 0);
 } && Element<typename Plain<X>::Scalar>;
 
 /// A Tensor, a TensorFixedSize, or a TensorMap.

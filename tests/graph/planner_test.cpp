@@ -31,7 +31,7 @@ TEST_CASE("blocks that live together never share a byte") {
     // Hundreds that live at once take the quicker planner.
     const bool is_crowded = seed % 10 == 0;
     std::vector<Block> blocks(is_crowded ? 1000 : random.between(0, 70));
-    for (std::size_t now = 0; Block & block : blocks) {
+    for (std::size_t now = 0; Block& block : blocks) {
       now += random.between(0, 1);
       block = {static_cast<std::uint64_t>(random.between(1, 100)), now,
                now + random.between(0, random.pick({2, is_crowded ? 500 : 30}))};

@@ -143,9 +143,8 @@ struct Compiled {
   /// An array initialiser rather than a fold, which Clang limits to 256 terms.
   TYNE_INLINE static void for_each_step(auto&& visit) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) TYNE_INLINE_LAMBDA {
-      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order {
-        (visit.template operator()<Step<Index>>(), true)...
-      };
+      [[maybe_unused]] const std::array<bool, sizeof...(Index)> in_order{
+          (visit.template operator()<Step<Index>>(), true)...};
     }(std::make_index_sequence<frozen.step_count>{});
   }
 };

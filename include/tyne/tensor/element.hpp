@@ -67,13 +67,9 @@ template <class E>
 concept Element = Storage<E> || QuantizedElement<E>;
 
 template <Element E>
-inline constexpr DataType element_type = [] {
-  if constexpr (Storage<E>) {
-    return data_type_of<E>;
-  } else {
-    return data_type_of<decltype(E::code)>;
-  }
-}();
+inline constexpr DataType element_type = data_type_of<E>;
+template <QuantizedElement E>
+inline constexpr DataType element_type<E> = data_type_of<decltype(E::code)>;
 
 template <Element E>
 inline constexpr Quantization element_quantization{};

@@ -58,7 +58,7 @@ struct Reals {
     const bool is_hybrid = !is_diagonal && weights.info->type != DataType::float32;
     const Signal<std::int8_t> quantized =
         is_hybrid ? quantize({x.values, x.values + weights.columns()}) : Signal<std::int8_t>{};
-    for (int row = 0; Sum & sum : sums) {
+    for (int row = 0; Sum& sum : sums) {
       sum += bias.or_zero<float>(row);
       if (is_diagonal) {
         sum += weights.real(row) * x.values[row];
@@ -81,7 +81,7 @@ struct Reals {
     for (Sum& sum : sums) sum -= mean;
     const float variance = std::inner_product(sums.begin(), sums.end(), sums.begin(), 0.0F) / count;
     const float factor = 1 / std::sqrt(variance + 1e-8F);
-    for (int unit = 0; Sum & sum : sums) {
+    for (int unit = 0; Sum& sum : sums) {
       sum = sum * factor * gain.real(unit) + bias.or_zero<float>(unit);
       ++unit;
     }
@@ -147,7 +147,7 @@ struct Integers {
   }
 
   void add_product(std::span<Sum> sums, int gate, const Rows& weights, const Rows& bias, Signal<Value> x) const {
-    for (int row = 0; Sum & sum : sums) {
+    for (int row = 0; Sum& sum : sums) {
       const std::int32_t product = dot(weights, row, x, bias.or_zero<std::int32_t>(row));
       sum = kernels::gate_math::accumulate(sum, rescale(product, weights.multiplier(row, x.scale, sum_scales[gate])));
       ++row;
@@ -168,7 +168,7 @@ struct Integers {
     auto variance = static_cast<std::int32_t>((squares * ((1 << 20) / count) - std::int64_t{mean} * mean) >> 20);
     if (variance < 1) variance = static_cast<std::int32_t>(std::min(10000 * gain.scale(0), 0x1p30F));
     const Multiplier spread = reciprocal_root(variance);
-    for (int unit = 0; Sum & sum : sums) {
+    for (int unit = 0; Sum& sum : sums) {
       const std::int64_t normal = rescale(1024 * sum - mean, spread);
       const std::int64_t scaled = normal * *gain.at<std::int16_t>(unit) + bias.or_zero<std::int32_t>(unit);
       const std::int32_t rounded = saturate_to_int32((scaled + (scaled > 0 ? 512 : -512)) / 1024);
@@ -189,7 +189,7 @@ struct Integers {
   }
 
   void project(std::span<Value> outputs, const Rows& weights, const Rows& bias, const Value* emitted) const {
-    for (int row = 0; Value & output : outputs) {
+    for (int row = 0; Value& output : outputs) {
       const std::int32_t product =
           dot(weights, row, {emitted, emitted_scale, emitted_zero_point}, bias.or_zero<std::int32_t>(row));
       const std::int64_t steps = rescale(product, weights.multiplier(row++, emitted_scale, state_scale));

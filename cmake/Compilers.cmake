@@ -1,0 +1,10 @@
+# Arm's Linux and bare-metal toolchains trail the host's by years, so a cross build takes an older GCC.
+set(oldest_Clang 22)
+set(oldest_GNU 16)
+if(CMAKE_CROSSCOMPILING)
+  set(oldest_GNU 12)
+endif()
+set(oldest ${oldest_${CMAKE_CXX_COMPILER_ID}})
+if(oldest AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest)
+  message(FATAL_ERROR "Tyne needs version ${oldest} or later of ${CMAKE_CXX_COMPILER}, which is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
