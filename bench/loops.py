@@ -28,12 +28,12 @@ class Loop:
 
     @property
     def function(self) -> str:
-        return output_of(["llvm-cxxfilt-19", "--no-params"], self.instructions[0].function).strip()
+        return output_of(["llvm-cxxfilt-22", "--no-params"], self.instructions[0].function).strip()
 
     @cached_property
     def lines(self) -> Sequence[str]:
         code = " ".join(hex(byte) for instruction in self.instructions for byte in instruction.code)
-        listing = output_of(["llvm-mc-19", "--disassemble", "-triple=aarch64", *LLVM_FLAGS], code)
+        listing = output_of(["llvm-mc-22", "--disassemble", "-triple=aarch64", *LLVM_FLAGS], code)
         return [line.strip() for line in listing.splitlines() if ".text" not in line]
 
     @property
@@ -47,7 +47,7 @@ class Loop:
 
     def cycles(self, model: str) -> float:
         """Of one round, with everything in the cache."""
-        command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={model}", "-iterations=100", *LLVM_FLAGS]
+        command = ["llvm-mca-22", "-mtriple=aarch64", f"-mcpu={model}", "-iterations=100", *LLVM_FLAGS]
         report = output_of(command, "\n".join(self.lines))
         return int(re.findall(r"Total Cycles:\s+(\d+)", report)[0]) / 100
 

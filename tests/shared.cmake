@@ -7,8 +7,8 @@ endfunction()
 
 function(tyne_cases_test name emulator only flags)
   list(JOIN emulator " " emulator)
-  tyne_shared_test(${name} ${TYNE_PYTHON} ${TYNE_SHARED_DIR}/tools/check-cases ${ARGN} --only ${only}
-    "--tyne=${emulator} '$<TARGET_FILE:tyne_command>'" --extra=${flags})
+  tyne_shared_test(${name} ${TYNE_PYTHON} ${TYNE_SHARED_DIR}/tools/check-cases --only ${only}
+    "--tyne=${emulator} '$<TARGET_FILE:tyne_command>'" --extra=${flags} ${ARGN})
 endfunction()
 
 set(conformance ${TYNE_SHARED_DIR}/conformance)
@@ -17,9 +17,11 @@ add_test(NAME unpack_cases
 set_tests_properties(unpack_cases PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_SETUP shared_cases)
 
 set(small_models "/(kws|vww|resnet8|autoencoder)_(int8|f32)/|micro_speech|sine|streaming_wakeword|alexa|mnist_lstm|kws_(hybrid|int16)")
-# The reference loops take minutes on this one when they are emulated or instrumented.
 set(all_models "tflite$")
-if(CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "sanitize")
+if(CMAKE_CROSSCOMPILING)
+  set(all_models ${small_models})
+elseif(CMAKE_CXX_FLAGS MATCHES "sanitize")
+  # The reference loops take minutes on this one when they are instrumented.
   set(all_models "/(?!basic_pitch)[^/]*/model.tflite$")
 endif()
 
@@ -29,6 +31,9 @@ foreach(backend cpu reference)
   tyne_cases_test(operators_${backend} "${CMAKE_CROSSCOMPILING_EMULATOR}" tflite$ --backend=${backend}
     tflite-ops ${conformance}/reported)
 endforeach()
+if(CMAKE_CROSSCOMPILING)
+  tyne_cases_test(large_models "${CMAKE_CROSSCOMPILING_EMULATOR}" tflite$ "" ${TYNE_SHARED_DIR}/models CONFIGURATIONS full)
+endif()
 tyne_shared_test(shared_unit ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_tests> --test-suite=shared)
 tyne_shared_test(shared_threads ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:tyne_thread_tests> --test-suite=shared)
 tyne_shared_test(shared_command ${TYNE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/tools/shared_models_test.py ${TYNE_SHARED_DIR} ${tyne})
@@ -55,14 +60,18 @@ if(compiles_headers)
   endforeach()
 endif()
 
-# One binary has to start on a processor without any of the optional instructions.
+# One binary serves every processor of its architecture: with none of the optional instructions, and with all.
 find_program(TYNE_QEMU qemu-${CMAKE_SYSTEM_PROCESSOR})
-if(TYNE_QEMU AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
-  set(old_core_x86_64 Nehalem)
-  set(old_core_aarch64 cortex-a53)
+if(CMAKE_CROSSCOMPILING)
+  set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
+else()
   set(emulator ${TYNE_QEMU})
-  if(CMAKE_CROSSCOMPILING)
-    set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
-  endif()
-  tyne_cases_test(old_core "${emulator};-cpu;${old_core_${CMAKE_SYSTEM_PROCESSOR}}" ${small_models} "" ${TYNE_SHARED_DIR}/models)
+endif()
+set(cores_x86_64 Nehalem)
+set(cores_aarch64 cortex-a53 max)
+if(emulator AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  foreach(core IN LISTS cores_${CMAKE_SYSTEM_PROCESSOR})
+    tyne_cases_test(models_on_${core} "${emulator};-cpu;${core}" ${small_models} "" ${TYNE_SHARED_DIR}/models)
+    tyne_cases_test(operators_on_${core} "${emulator};-cpu;${core}" tflite$ "" tflite-ops ${conformance}/reported)
+  endforeach()
 endif()

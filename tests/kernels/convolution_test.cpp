@@ -1,7 +1,9 @@
 // Random layers of awkward sizes, on every target, against the reference.
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -231,6 +233,25 @@ TEST_SUITE("kernels") {
         const std::int64_t sum = std::int64_t{-128} * code * depth;
         CHECK(values_of<std::int16_t>(outcome.outputs[0])[16] == (sum + (1 << 23)) >> 24);
       }
+    }
+  }
+
+  TEST_CASE("the sums on either side of every step between two codes") {
+    constexpr int codes = 256;
+    std::vector<std::int8_t> ramp(codes);
+    std::iota(ramp.begin(), ramp.end(), std::int8_t{-128});
+    const AnyTensor input = tensor_of<std::int8_t>({1, 1, codes, 1}, ramp, {1});
+    const AnyTensor ones = tensor_of<std::int8_t>({codes, 1, 1, 1}, std::vector<std::int8_t>(codes, 1), {1});
+    Random random(1);
+    for (int index = 0; index < 100; ++index) {
+      CAPTURE(index);
+      // Powers of two make exact ties. A zero point at the low end takes the short cut for a ReLU.
+      const float step = index < 25 ? std::ldexp(1.0F, index - 2) : random.power_of_two(-2, 22);
+      const int zero_point = random.one_in(2) ? -128 : random.between(-128, 127);
+      std::vector<std::int32_t> edges(codes);
+      for (int i = 0; i < codes; ++i) edges[i] = std::lround((ramp[i] - zero_point + 0.5) * step);
+      const AnyTensor bias = tensor_of<std::int32_t>({codes}, edges, {1});
+      CHECK(run_everywhere(ops::Conv2d{}, {input, ones, bias}, {DataType::int8, {}, {step, zero_point}}).tuned);
     }
   }
 

@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "support/allocations.hpp"
@@ -7,6 +10,7 @@
 #include "support/harness.hpp"
 #include "support/random.hpp"
 #include "tyne/parsers/load.hpp"
+#include "tyne/runtime/targets.hpp"
 
 namespace tyne::test {
 namespace {
@@ -94,6 +98,29 @@ TEST_CASE("running published models allocates nothing" * doctest::test_suite("sh
   }
 }
 
+TEST_CASE("float16 arithmetic is used only on request, and stays near") {
+  Random random(1);
+  const AnyTensor image = random.tensor({DataType::float32, {1, 7, 9, 34}});
+  AnyTensor weights = random.tensor({DataType::float32, {37, 1, 1, 34}});
+  Graph graph;
+  const std::vector operands{must(graph.add_input(image.info(), "image")),
+                             must(graph.add_constant(weights.info(), weights.data()))};
+  graph.outputs = {must(graph.add_node(ops::Conv2d{}, operands, {{{}, "features"}}))};
+
+  for (const kernels::Table* target : available_targets()) {
+    const std::string name(target->traits.name);
+    Model exact = must(prepare({graph}, {.instruction_set = name}));
+    Model rounded = must(prepare({graph}, {.float16_arithmetic = true, .instruction_set = name}));
+    const Port expected = must(exact.run(image))[0];
+    const Port got = must(rounded.run(image))[0];
+    double worst = 0;
+    for (int i = 0; i < got.info().size(); ++i) worst = std::max(worst, std::abs(got.real(i) - expected.real(i)));
+    CHECK((worst > 0) == target->has_halves);
+    // Sums reach about 100, where float16 has steps of 1/16.
+    CHECK(worst < 0.25);
+  }
+}
+
 TEST_CASE("run, reset, run gives the same" * doctest::test_suite("shared")) {
   for (const char* const name : {"microwakeword_alexa_int8", "mnist_lstm_f32", "mnist_lstm_int8"}) {
     Model model = must(load(std::filesystem::path(TYNE_SHARED_DIR) / "models" / name / "model.tflite"));
@@ -101,7 +128,7 @@ TEST_CASE("run, reset, run gives the same" * doctest::test_suite("shared")) {
       Random random(1);
       std::vector<std::byte> outputs;
       for (int step = 0; step < 5; ++step) {
-        const Port& output = must(model.run(random.tensor(model.inputs()[0].info())))[0];
+        const Port output = must(model.run(random.tensor(model.inputs()[0].info())))[0];
         outputs.insert(outputs.end(), output.bytes().begin(), output.bytes().end());
       }
       return outputs;

@@ -71,8 +71,11 @@ inline constexpr DataType element_type = data_type_of<E>;
 template <QuantizedElement E>
 inline constexpr DataType element_type<E> = data_type_of<decltype(E::code)>;
 
+/// It has a name because GCC 16 crashes on a variable template that is initialised with empty braces.
+inline constexpr Quantization unquantized{};
+
 template <Element E>
-inline constexpr Quantization element_quantization{};
+inline constexpr Quantization element_quantization = unquantized;
 template <QuantizedElement E>
 inline constexpr Quantization element_quantization<E> = E::quantization;
 
