@@ -1,5 +1,6 @@
 #include "tyne/tensor/tensor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -18,6 +19,11 @@ TEST_CASE("a tensor with constant extents is its elements and nothing more") {
   Tensor<std::int64_t, 2, 1, 2, 1, 2, 3> deep{};
   deep(1, 0, 1, 0, 0, 2) = 7;
   CHECK(deep.values[20] == 7);
+}
+
+TEST_CASE("a shape is the range of its extents") {
+  CHECK(std::ranges::size(Shape{2, 3}) == 2);
+  CHECK(std::ranges::equal(Shape{2, 3}, std::array{2, 3}));
 }
 
 TEST_CASE("extents can be left to run time") {

@@ -23,10 +23,11 @@ struct Dsp : PlainCpp<Dsp, dsp, Word> {
 
   TYNE_INLINE static Bytes broadcast(const std::uint8_t* from) { return load(from); }
 
-  TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
+  /// Volatile, or GCC loads a whole quad first and spills it.
+  TYNE_INLINE static Ints multiply_add(const Ints& sum, const Bytes& operands, const Bytes& weights) {
     std::int32_t total = sum[0];
-    asm("smlad %0, %1, %2, %0" : "+r"(total) : "r"(halves<0>(operands)), "r"(halves<0>(weights)));
-    asm("smlad %0, %1, %2, %0" : "+r"(total) : "r"(halves<8>(operands)), "r"(halves<8>(weights)));
+    asm volatile("smlad %0, %1, %2, %0" : "+r"(total) : "r"(halves<0>(operands)), "r"(halves<0>(weights)));
+    asm volatile("smlad %0, %1, %2, %0" : "+r"(total) : "r"(halves<8>(operands)), "r"(halves<8>(weights)));
     return Ints(total);
   }
 

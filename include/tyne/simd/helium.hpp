@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "tyne/simd/portable.hpp"
 #include "tyne/simd/register.hpp"
@@ -45,7 +46,10 @@ struct Helium : PlainCpp<Helium, helium, Register> {
   template <int First, int Quarters>
   TYNE_INLINE static void store_quarters(std::uint8_t* to, Bytes bytes) {
     TYNE_UNROLL
-    for (int q = 0; q < Quarters; ++q, to += 4) Scalar::store(to, as<Scalar::Bytes>(as<Ints>(bytes)[First + q]));
+    for (int q = 0; q < Quarters; ++q, to += 4) {
+      const std::uint32_t word = as<uint32x4_t>(bytes)[First + q];
+      std::memcpy(to, &word, sizeof word);
+    }
   }
 
   template <Lane E>
@@ -54,7 +58,7 @@ struct Helium : PlainCpp<Helium, helium, Register> {
   }
 
 #if __ARM_FEATURE_MVE & 2
-  TYNE_INLINE static Floats multiply_add(Floats sum, Floats a, Floats weights) {
+  TYNE_INLINE static Floats multiply_add(const Floats& sum, const Floats& a, const Floats& weights) {
     return vfmaq_f32(sum.lane, a.lane, weights.lane);
   }
   TYNE_INLINE static Floats at_least(Floats value, Floats bound) {
@@ -66,29 +70,30 @@ struct Helium : PlainCpp<Helium, helium, Register> {
 #endif
 
   /// Two products of -128 and -128 overflow 16 bits, but their negated sum does not.
-  TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
+  TYNE_INLINE static Ints multiply_add(const Ints& sum, const Bytes& operands, const Bytes& weights) {
     const auto x = as<int8x16_t>(operands);
     const auto w = as<int8x16_t>(weights);
     const int16x8_t negated = vsubq_s16(vnegq_s16(vmullbq_int_s8(x, w)), vmulltq_int_s8(x, w));
-    return sum - vmovlbq_s16(negated) - vmovltq_s16(negated);
+    return sum.lane - vmovlbq_s16(negated) - vmovltq_s16(negated);
   }
 
   /// An instruction adds a whole vector of products to one of eight general registers.
   template <std::size_t Rows>
   TYNE_INLINE static void add_quads(std::array<Ints, Rows>& sums, const std::array<const std::uint8_t*, Rows>& rows,
                                     QuadLoop auto&& for_each_quad) {
-    TYNE_UNROLL
+    // One copy of the loop serves all rows, which saves code and leaves it enough registers.
+#pragma GCC unroll 1
     for (std::size_t row = 0; row < Rows; ++row) {
-      std::array<std::int32_t, 4> totals{};
+      auto* const lanes = reinterpret_cast<Alias*>(&sums[row]);
+      std::array<std::int32_t, 4> totals{lanes[0], lanes[1], lanes[2], lanes[3]};
+      const std::uint8_t* const operands = rows[row];
       for_each_quad([&](std::ptrdiff_t offset, const std::uint8_t*& packed) TYNE_INLINE_LAMBDA {
-        const auto quad = as<int8x16_t>(load(rows[row] + offset));
+        const Bytes quad = load(operands + offset);
         TYNE_UNROLL
-        for (std::int32_t& total : totals) {
-          total = vmladavaq_s8(total, quad, as<int8x16_t>(load(packed)));
-          packed += 16;
-        }
+        for (std::int32_t& total : totals) total = vmladavaq_s8(total, as<int8x16_t>(quad), take_weights(packed));
       });
-      sums[row] = sums[row] + Ints::from([&](int i) TYNE_INLINE_LAMBDA { return totals[i]; });
+      TYNE_UNROLL
+      for (int i = 0; i < 4; ++i) lanes[i] = totals[i];
     }
   }
 
@@ -113,19 +118,12 @@ struct Helium : PlainCpp<Helium, helium, Register> {
   }
 
   TYNE_INLINE static Bytes narrow(const std::array<Ints, 4>& ints, int zero_point) {
-    const auto shorts = [&](int first) TYNE_INLINE_LAMBDA {
-      const int16x8_t bottoms = vqmovnbq_s32(as<int16x8_t>(ints[first]), ints[first].lane);
-      return vqaddq_n_s16(vqmovntq_s32(bottoms, ints[first + 2].lane), static_cast<std::int16_t>(zero_point));
-    };
-    static constexpr std::array<std::uint8_t, 16> order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
-    const int16x8_t even = shorts(0);
-    std::array<std::uint8_t, 16> transposed;
-    store(transposed.data(), vqmovuntq_s16(vqmovunbq_s16(as<uint8x16_t>(even), even), shorts(1)));
-    uint8x16_t bytes;
-    asm("vldrb.u8 %q0, [%1, %q2]"
-        : "=&w"(bytes)
-        : "r"(transposed.data()), "w"(load(order.data()).lane), "m"(transposed));
-    return bytes;
+    const auto offset = static_cast<std::int16_t>(zero_point);
+    return to_bytes(vqaddq_n_s16(to_shorts(ints[0], ints[2]), offset),
+                    vqaddq_n_s16(to_shorts(ints[1], ints[3]), offset));
+  }
+  TYNE_INLINE static Bytes narrow_rectified(const std::array<Ints, 4>& ints) {
+    return to_bytes(to_shorts(ints[0], ints[2]), to_shorts(ints[1], ints[3]));
   }
 
   TYNE_INLINE static void store_interleaved(std::uint8_t* to, const std::array<Bytes, 4>& rows) {
@@ -163,6 +161,34 @@ struct Helium : PlainCpp<Helium, helium, Register> {
   };
 
  private:
+  using Alias [[gnu::may_alias]] = std::int32_t;
+
+  /// Saturates and interleaves. In place, as the intrinsics would copy a register first.
+  TYNE_INLINE static int16x8_t to_shorts(Ints bottoms, Ints tops) {
+    asm("vqmovnb.s32 %q0, %q0\n vqmovnt.s32 %q0, %q1" : "+&w"(bottoms.lane) : "w"(tops.lane));
+    return as<int16x8_t>(bottoms);
+  }
+
+  /// The same, and then undoes both interleavings.
+  TYNE_INLINE static Bytes to_bytes(int16x8_t bottoms, int16x8_t tops) {
+    static constexpr std::array<std::uint8_t, 16> order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    asm("vqmovunb.s16 %q0, %q0\n vqmovunt.s16 %q0, %q1" : "+&w"(bottoms) : "w"(tops));
+    std::array<std::uint8_t, 16> transposed;
+    store(transposed.data(), as<Bytes>(bottoms));
+    uint8x16_t bytes;
+    asm("vldrb.u8 %q0, [%1, %q2]"
+        : "=&w"(bytes)
+        : "r"(transposed.data()), "w"(load(order.data()).lane), "m"(transposed));
+    return bytes;
+  }
+
+  /// GCC would add to the address in an instruction of its own.
+  TYNE_INLINE static int8x16_t take_weights(const std::uint8_t*& packed) {
+    int8x16_t weights;
+    asm("vldrb.8 %q0, [%1], #16" : "=w"(weights), "+r"(packed) : "m"(*reinterpret_cast<const Bytes*>(packed)));
+    return weights;
+  }
+
   template <class To, class From>
   TYNE_INLINE static To as(From value) {
     return std::bit_cast<To>(value);

@@ -2,15 +2,25 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <type_traits>
 
 #include "tyne/simd/compiler.hpp"
 
 namespace tyne::simd {
 
+/// Outside Register, where GCC would not tell the vector from its element in an overload.
+template <class E, int Count>
+struct VectorType {
+  // Bare-metal compilers make int32_t a long, but the lanes of their intrinsics an int.
+  using Lane = std::conditional_t<std::same_as<E, std::int32_t>, int, E>;
+  using Type [[gnu::vector_size(Count * sizeof(E))]] = Lane;
+};
+
 /// Has the interface of Lanes.
 template <class E, int Count>
 struct Register {
-  using Native [[gnu::vector_size(Count * sizeof(E))]] = E;
+  using Native = typename VectorType<E, Count>::Type;
   Native lane;
 
   Register() = default;

@@ -1,6 +1,7 @@
 // A tensor's extents as a value, outermost first.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -59,6 +60,14 @@ struct Shape {
     return result;
   }
 };
+
+}  // namespace tyne
+
+/// A shape is a range of extents, but its `size()` counts elements.
+template <>
+inline constexpr bool std::ranges::disable_sized_range<tyne::Shape> = true;
+
+namespace tyne {
 
 /// Whether it is a shape without elements. No tensor in a graph's nodes has one.
 constexpr bool is_empty(const Shape& shape) {

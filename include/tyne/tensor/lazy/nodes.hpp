@@ -149,7 +149,7 @@ TYNE_INLINE auto borrow(const X& x) {
 }
 
 template <Element E, class Function, Node... Operands>
-TYNE_INLINE auto mapped(Function function, Operands... operands) {
+TYNE_INLINE Mapped<E, Function, Operands...> mapped(Function function, Operands... operands) {
   return Mapped<E, Function, Operands...>(std::move(function), std::move(operands)...);
 }
 
