@@ -20,3 +20,8 @@ endfunction()
 
 tyne_firmware_test(kws_int8 12000)
 tyne_firmware_test(vww_int8 42000)
+
+add_executable(primitives primitives.cpp)
+target_link_libraries(primitives PRIVATE tyne_board)
+add_test(NAME primitives COMMAND primitives)
+set_tests_properties(primitives PROPERTIES TIMEOUT 120)
