@@ -58,7 +58,7 @@ Tables available_targets() {
   add<simd::AvxVnni, simd::avx_vnni>(tables, has_avx2 && __builtin_cpu_supports("avxvnni"));
   add<simd::Avx2, simd::avx2>(tables, has_avx2);
   add<simd::Sse2, simd::sse2>(tables);
-#elif defined(__aarch64__)
+#elifdef __aarch64__
 #ifdef __linux__
   const bool has_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 && (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
   add<simd::NeonI8mm, simd::neon_i8mm>(tables, has_dot && (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0);

@@ -59,7 +59,7 @@ TYNE_INLINE auto take_vectors(const E*& from) {
   } else {
     std::array<decltype(T::load(from)), Count> vectors;
     TYNE_UNROLL
-    for (std::size_t v = 0; v < Count; ++v, from += T::traits.vector_bytes() / sizeof(E)) vectors[v] = T::load(from);
+    for (std::size_t v = 0; v < Count; ++v, from += width<T, E>) vectors[v] = T::load(from);
     return vectors;
   }
 }

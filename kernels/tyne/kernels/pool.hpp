@@ -20,7 +20,7 @@ struct Pool {
   Statistic statistic;
 
   [[nodiscard]] constexpr Needs needs() const {
-    const auto pixel_bytes = static_cast<std::int64_t>(channels * size_of(statistic.input.type));
+    const auto pixel_bytes = channels * static_cast<std::int64_t>(size_of(statistic.input.type));
     // A ragged pixel's store runs over.
     const std::int64_t input_bytes = pixel_bytes * window.batches * window.y.input * window.x.input;
     return {.lead = window.lead(pixel_bytes, pixel_bytes, 1) + alignment,

@@ -171,10 +171,7 @@ class PanelPacker {
           for (int i = 0; i < Most * Depth; ++i) parts[i] = static_cast<Packed>(run.weights[i]);
           present |= Depth == 1 ? run.present : (1U << count) - 1;
         } else {
-          for (int earlier = 0; earlier < pass; ++earlier) {
-            const Weights taken = fitted(run.weights);
-            for (int i = 0; i < Most * Depth; ++i) run.weights[i] -= taken[i];
-          }
+          take_away(run.weights, pass);
           const Weights taken = fitted(run.weights);
           Centred sum = 0;
           for (int i = 0; i < Most * Depth; ++i) {
@@ -186,18 +183,31 @@ class PanelPacker {
           }
           weight_sums_[index] += static_cast<std::uint32_t>(sum);
         }
-        TYNE_UNROLL
-        for (int step = 0; step < Most; ++step) {
-          if (step < count)
-            std::memcpy(draft + step * step_bytes + index * word_bytes, &parts[step * Depth], word_bytes);
-        }
+        write_words<Most>(draft + index * word_bytes, step_bytes, parts.data(), count);
       }
       remains = 0;
       for (int i = 0; !is_float && i < count * Depth; ++i) {
-        present |= used[i] != 0 ? 1U << (i / Depth) : 0;
+        present |= static_cast<unsigned>(used[i] != 0) << (i / Depth);
         remains |= left_over[i] != 0;
       }
       steps_.keep(count == 4 && std::popcount(present) >= plan_.quad_cost ? 0b1111 : present, offset);
+    }
+  }
+
+  template <int Most>
+  TYNE_INLINE static void write_words(std::byte* to, std::ptrdiff_t step_bytes, const Packed* weights, int count) {
+    TYNE_UNROLL
+    for (int step = 0; step < Most; ++step) {
+      if (step < count) std::memcpy(to + step * step_bytes, weights + step * Depth, word_bytes);
+    }
+  }
+
+  /// Leaves what the earlier passes could not hold.
+  template <std::size_t Count>
+  TYNE_INLINE void take_away(std::array<Centred, Count>& weights, int passes) const {
+    for (int pass = 0; pass < passes; ++pass) {
+      const std::array<Centred, Count> taken = fitted(weights);
+      for (std::size_t i = 0; i < Count; ++i) weights[i] -= taken[i];
     }
   }
 

@@ -31,11 +31,11 @@ template <simd::Target T, simd::Lane E, Access access, OneOf<E, std::int16_t, fl
 class Stager {
  public:
   TYNE_INLINE Stager(const ConvPlan& plan, Codes input, std::byte* scratch)
-      : plan_(plan),
+      : flip_(static_cast<std::uint8_t>(input.flip ^ plan.operand_flip)),
+        padding_(E{0}),
+        plan_(plan),
         spare_(scratch),
         lines_(reinterpret_cast<E*>(scratch + plan.spare_bytes())),
-        flip_(static_cast<std::uint8_t>(input.flip ^ plan.operand_flip)),
-        padding_(E{0}),
         flips_(input.flip != plan.operand_flip) {
     const int stored_zero = is_float ? 0 : input.zero_point ^ input.flip;
     if constexpr (!is_float) {
@@ -199,11 +199,11 @@ class Stager {
     }
   }
 
+  typename T::Bytes flip_;
+  Vector padding_;
   const ConvPlan& plan_;
   std::byte* spare_;
   E* lines_;
-  typename T::Bytes flip_;
-  Vector padding_;
   bool flips_;
 };
 
