@@ -1,7 +1,7 @@
 // NEON without the dot product: Cortex-A7 to A73.
 //
 // Bytes are multiplied into 16 bits, where two products fit unless all four factors are -128. Neighbouring lanes of
-// those are then added into the sums. So a vector has the first halves of its four words, and then the second halves.
+// those are then added into the sums. So a quad's vector has the first halves of its words, and then the second halves.
 #pragma once
 
 #include <algorithm>
@@ -36,18 +36,16 @@ struct NeonHalves : NeonBase<Self> {
     return sum;
   }
 
-  TYNE_INLINE static Ints multiply_add_halves(Ints sum, Bytes operands, Bytes weights) {
-    int16x8_t products = low_products(operands, weights);
-    add_high_products(products, operands, weights);
-    return vpadalq_s16(sum, products);
-  }
-
-  TYNE_INLINE static std::array<Bytes, 4> interleave_halves(const std::array<Bytes, 4>& rows) {
-    std::array<Bytes, 2> first = Base::zip(rows[0], rows[1]);
-    std::array<Bytes, 2> second = Base::zip(rows[2], rows[3]);
-    std::array<Bytes, 2> low = Base::zip_longs(first[0], second[0]);
-    std::array<Bytes, 2> high = Base::zip_longs(first[1], second[1]);
-    return {low[0], low[1], high[0], high[1]};
+  /// For weights that are not -128.
+  TYNE_INLINE static Ints multiply_add_packed(Ints sum, Bytes operands, Bytes weights) {
+    int16x8_t low = low_products(operands, weights);
+    const int16x8_t high = high_products(operands, weights);
+#ifdef __aarch64__
+    return vpadalq_s16(sum, vpaddq_s16(low, high));
+#else
+    asm("vpadd.i16 %e0, %e0, %f0\n vpadd.i16 %f0, %e1, %f1" : "+&w"(low) : "w"(high));
+    return vpadalq_s16(sum, low);
+#endif
   }
 
   /// No operand is repeated across the lanes. A quad turns instead, until each column has met all of it.

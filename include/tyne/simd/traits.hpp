@@ -14,7 +14,7 @@ enum class DotOperand : std::uint8_t { int8, uint8, int16 };
 /// formulas.
 enum class WeightOrder : std::uint8_t {
   words,     ///< a vector has one word of every column, as `multiply_add` takes them
-  rotated,   ///< as `multiply_add_halves` takes them, for operands that turn by 16 bits a step. No weight is -128
+  rotated,   ///< in halves of words, for operands that turn by 16 bits a step. No weight is -128
   matrices,  ///< a vector has two words of two columns
   columns,   ///< a vector has all of one column
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -25,34 +24,26 @@ constexpr WeightPair pair_at(simd::WeightOrder order, int step, int place) {
   return {step, place};
 }
 
-/// Reorders each vector of columns, over `Steps` steps at a time.
-template <int Steps>
-void reorder(std::byte* weights, int count, std::ptrdiff_t vectors, std::invocable<int, int> auto pair_for) {
+template <simd::WeightOrder Order>
+void reorder_quads(std::byte* weights, int quads, std::ptrdiff_t vectors) {
   using Vector = std::array<std::uint16_t, 8>;
   const std::ptrdiff_t step_bytes = vectors * sizeof(Vector);
-  for (std::ptrdiff_t index = 0; index < count * vectors; ++index) {
-    std::byte* const first = weights + index / vectors * Steps * step_bytes + index % vectors * sizeof(Vector);
-    std::array<Vector, Steps> words;
-    for (int step = 0; step < Steps; ++step) std::memcpy(&words[step], first + step * step_bytes, sizeof(Vector));
+  for (std::ptrdiff_t index = 0; index < quads * vectors; ++index) {
+    std::byte* const first = weights + index / vectors * 4 * step_bytes + index % vectors * sizeof(Vector);
+    std::array<Vector, 4> words;
+    for (int step = 0; step < 4; ++step) std::memcpy(&words[step], first + step * step_bytes, sizeof(Vector));
     TYNE_UNROLL
-    for (int at = 0; at < 8 * Steps; ++at) {
-      const WeightPair pair = pair_for(at / 8, at % 8);
+    for (int at = 0; at < 32; ++at) {
+      const WeightPair pair = pair_at(Order, at / 8, at % 8);
       write_at(first + at / 8 * step_bytes, at % 8, words[pair.index / 2][2 * pair.column + pair.index % 2]);
     }
   }
 }
 
+/// Single steps stay in words.
 inline void put_in_order(const ConvPlan& plan, const PanelHeader& header, std::byte* weights) {
-  using enum simd::WeightOrder;
-  if (plan.order == rotated && plan.is_depthwise()) {
-    return reorder<1>(weights, header.singles, header.vectors,
-                      [](int, int place) { return WeightPair{place % 4, place / 4}; });
-  }
-  simd::with_constant<columns>(plan.order, [&]<simd::WeightOrder Order>() {
-    if constexpr (Order != words) {
-      reorder<4>(weights, header.quads, header.vectors,
-                 [](int step, int place) { return pair_at(Order, step, place); });
-    }
+  simd::with_constant<simd::WeightOrder::columns>(plan.order, [&]<simd::WeightOrder Order>() {
+    if constexpr (Order != simd::WeightOrder::words) reorder_quads<Order>(weights, header.quads, header.vectors);
   });
 }
 

@@ -185,7 +185,7 @@ class Panel {
     if constexpr (access == Access::bounded) {
       add_pairs(sum, T::multiply_pairs(operands, weights));
     } else if constexpr (access == Access::depthwise && order == simd::WeightOrder::rotated) {
-      sum = T::multiply_add_halves(sum, operands, weights);
+      sum = T::multiply_add_packed(sum, operands, weights);
     } else {
       sum = T::multiply_add(sum, operands, weights);
     }

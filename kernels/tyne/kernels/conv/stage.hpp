@@ -178,7 +178,7 @@ class Stager {
   }
 
   TYNE_INLINE static void store_operands(E* line, std::ptrdiff_t at, const std::array<Vector, line_rows>& loaded) {
-    if constexpr (T::traits.order != simd::WeightOrder::rotated && requires { T::store_interleaved(line, loaded); }) {
+    if constexpr (requires { T::store_interleaved(line, loaded); }) {
       T::store_interleaved(line + 4 * at, loaded);
     } else {
       auto operands = to_operands(loaded);
@@ -192,8 +192,6 @@ class Stager {
       return loaded;
     } else if constexpr (!is_depthwise) {
       return T::to_operands(loaded[0]);
-    } else if constexpr (T::traits.order == simd::WeightOrder::rotated) {
-      return T::interleave_halves(loaded);
     } else {
       return T::interleave(loaded);
     }
