@@ -1,11 +1,10 @@
 """LSTM, RNN and SVDF layers with every option, as sequences so that their state is checked."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 import tensorflow as tf
+import tf_keras as keras
 from model import Operation, Tensor, constant, options
 
 NONE, RELU, RELU_N1_TO_1, RELU6, TANH, SIGN_BIT = range(6)
@@ -238,7 +237,7 @@ def svdf(layer):
 
 
 def keras_lstm(cases, numbers):
-    keras = import_module("tf_keras")
+    """Only Keras 2 is converted to the fused operator."""
     keras.utils.set_random_seed(cases.between(0, 1 << 20))
     shape = [cases.between(1, 2), cases.between(2, 9), cases.between(2, 40)]
     x = keras.Input(batch_shape=shape)
@@ -261,6 +260,4 @@ def draw(cases):
             add(Layer(cases, numbers))
         if numbers == "hybrid":
             cases.pick([lstm, svdf, rnn])(Layer(cases, numbers, legacy=True))
-        # Only Keras 2 is converted to the fused operator.
-        if find_spec("tf_keras"):
-            keras_lstm(cases, numbers)
+        keras_lstm(cases, numbers)
