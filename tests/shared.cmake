@@ -75,6 +75,8 @@ if(emulator AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
       continue()
     endif()
     tyne_cases_test(models_on_${core} "${emulator};-cpu;${core}" ${small_models} "" ${TYNE_SHARED_DIR}/models)
+    tyne_cases_test(large_models_on_${core} "${emulator};-cpu;${core}" tflite$ "" ${TYNE_SHARED_DIR}/models
+      CONFIGURATIONS full)
     tyne_cases_test(operators_on_${core} "${emulator};-cpu;${core}" tflite$ "" tflite-ops ${conformance}/reported)
   endforeach()
 endif()

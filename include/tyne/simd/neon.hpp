@@ -36,16 +36,25 @@ struct NeonHalves : NeonBase<Self> {
     return sum;
   }
 
-  /// For weights that are not -128.
-  TYNE_INLINE static Ints multiply_add_packed(Ints sum, Bytes operands, Bytes weights) {
-    int16x8_t low = low_products(operands, weights);
-    const int16x8_t high = high_products(operands, weights);
-#ifdef __aarch64__
-    return vpadalq_s16(sum, vpaddq_s16(low, high));
-#else
-    asm("vpadd.i16 %e0, %e0, %f0\n vpadd.i16 %f0, %e1, %f1" : "+&w"(low) : "w"(high));
-    return vpadalq_s16(sum, low);
-#endif
+  /// For weights that are not -128. All the vectors go through each instruction together, as in `add_step`.
+  template <std::size_t Vectors>
+  TYNE_INLINE static void multiply_add_packed(Ints* sums, const std::array<Bytes, Vectors>& operands,
+                                              const std::array<Bytes, Vectors>& weights) {
+    std::array<typename Base::template Vector<std::int16_t>, Vectors> low;
+    std::array<typename Base::template Vector<std::int16_t>, Vectors> high;
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      low[v] = low_products(operands[v], weights[v]);
+      high[v] = high_products(operands[v], weights[v]);
+    }
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      asm volatile(TYNE_NEON("addp %0.8h, %0.8h, %1.8h", "vpadd.i16 %e0, %e0, %f0\n vpadd.i16 %f0, %e1, %f1")
+                   : "+&w"(low[v].data)
+                   : "w"(high[v].data));
+    }
+    TYNE_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) add_pairs(sums[v], low[v]);
   }
 
   /// No operand is repeated across the lanes. A quad turns instead, until each column has met all of it.

@@ -27,8 +27,10 @@ struct NeonDotBase : NeonBase<Self> {
   TYNE_INLINE static void multiply_add_row(Ints* sums, Bytes quad, const std::array<Bytes, Vectors>& weights) {
     TYNE_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      sums[v] = vdotq_laneq_s32(sums[v], Base::as_signed(weights[v]), Base::as_signed(quad), Word);
-      Base::hold(sums[v].data);
+      // From the intrinsic, GCC moves sums between registers.
+      asm volatile("sdot %0.4s, %1.16b, %2.4b[%3]"
+                   : "+w"(sums[v].data)
+                   : "w"(weights[v].data), "w"(quad.data), "n"(Word));
     }
   }
 

@@ -246,7 +246,7 @@ struct PlainCpp {
   // It may add `multiply_pairs`: uint8 operands times int8 weights, with neighbours added into 16 bits that saturate.
   //
   // A target whose weights are not in words has `add_quads(sums, rows, loop)`, which does all the quads of a tile.
-  // If they are rotated it also has `multiply_add_packed`, a quicker `multiply_add` for weights that are never -128.
+  // If they are rotated it also has `multiply_add_packed`, `multiply_add` on arrays whose weights are never -128.
   //
   // Where one instruction does it, a target has `take_several` for neighbouring vectors, `store_interleaved`, or
   // `load_word`, which is `load_quad` for the first word alone.

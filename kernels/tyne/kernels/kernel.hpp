@@ -34,7 +34,7 @@
 namespace tyne::kernels {
 
 /// Compiled headers hold packed data, so this goes up with any change to its layout.
-inline constexpr std::uint32_t packed_format = 4;
+inline constexpr std::uint32_t packed_format = 5;
 
 /// No kernel: the operator's reference loop runs.
 struct None {

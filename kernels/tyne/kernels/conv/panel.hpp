@@ -52,8 +52,8 @@ class Panel {
   static constexpr std::ptrdiff_t step = Vectors * weights_width;
   static constexpr int first_level = 3;
   static constexpr int second_level = 2;
-  /// Beside each quad.
-  static constexpr std::ptrdiff_t fetched_bytes = T::traits.affords_special_cases() ? 2 * step * sizeof(E) : 0;
+  /// Beside each quad. Narrow vectors read weights slowly enough for the processor's own prefetcher.
+  static constexpr std::ptrdiff_t fetched_bytes = lanes > 4 ? 2 * step * sizeof(E) : 0;
 
   TYNE_INLINE Panel(const PanelHeader& header, const Band<E, Out>& band)
       : furthest_(header.bytes + fetched_bytes),
@@ -169,8 +169,12 @@ class Panel {
   TYNE_INLINE static void add_single(Sum* sums, const E* words, const Piece& weights) {
     if constexpr (access == Access::depthwise) {
       Piece operands = simd::load_vectors<T, piece>(words);
-      TYNE_UNROLL
-      for (int v = 0; v < piece; ++v) add_product(sums[v], operands[v], weights[v]);
+      if constexpr (order == simd::WeightOrder::rotated) {
+        T::multiply_add_packed(sums, operands, weights);
+      } else {
+        TYNE_UNROLL
+        for (int v = 0; v < piece; ++v) add_product(sums[v], operands[v], weights[v]);
+      }
     } else if constexpr (broadcasts(access) &&
                          requires { T::template multiply_add_row<0>(sums, T::load_word(words), weights); }) {
       T::template multiply_add_row<0>(sums, T::load_word(words), weights);
@@ -184,8 +188,6 @@ class Panel {
   TYNE_INLINE static void add_product(Sum& sum, const simd::Vector<T, E>& operands, const simd::Vector<T, E>& weights) {
     if constexpr (access == Access::bounded) {
       add_pairs(sum, T::multiply_pairs(operands, weights));
-    } else if constexpr (access == Access::depthwise && order == simd::WeightOrder::rotated) {
-      sum = T::multiply_add_packed(sum, operands, weights);
     } else {
       sum = T::multiply_add(sum, operands, weights);
     }
