@@ -1,4 +1,6 @@
 tyne_header_dependency(doctest doctest/doctest.h doctest-dev)
+# Under Clang it includes <ciso646>, which GCC 16's library warns of.
+target_compile_options(tyne_needs_doctest INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
 
 # Unit tests
 
