@@ -1,12 +1,12 @@
 tyne_header_dependency(doctest doctest/doctest.h doctest-dev)
-# Under Clang it includes <ciso646>, which GCC 16's library warns of.
-target_compile_options(tyne_needs_doctest INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
+# Under Clang it includes <ciso646>, which GCC 16's library warns of, and it uses __COUNTER__.
+target_compile_options(tyne_needs_doctest INTERFACE "$<$<CXX_COMPILER_ID:Clang>:-Wno-cpp;-Wno-c2y-extensions>")
 
 # Unit tests
 
 add_library(tyne_test_support OBJECT main.cpp support/allocations.cpp support/harness.cpp support/sketch.cpp)
 target_include_directories(tyne_test_support PUBLIC .)
-target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_needs_doctest tyne_strict)
+target_link_libraries(tyne_test_support PUBLIC tyne::engine tyne_strict tyne_needs_doctest)
 
 add_executable(tyne_tests
   eigen_test.cpp
