@@ -66,7 +66,7 @@ TEST_CASE("a wrong input is refused with both shapes") {
 }
 
 TEST_CASE("options that cannot be met are refused") {
-  check_refused(prepare(adder(), {.instruction_set = "mmx"}), "portable");
+  check_refused(prepare(adder(), {.instruction_set = "mmx"}), "scalar");
   check_refused(prepare(adder(), {.limits = {.memory_bytes = 100}}), "over the limit of 100");
   check_refused(prepare(adder(), {.limits = {.nodes = 0}}), "1 nodes, over the limit of 0");
   check_refused(must(prepare(adder())).resize({{0, {2, 2}}}), "only a loaded model");
