@@ -10,7 +10,7 @@ from itertools import groupby
 from emulation import Instruction, Profile
 
 LLVM_FLAGS = ["-mattr=+dotprod,+fullfp16,+i8mm"]
-MULTIPLY = re.compile(r"(sdot|smmla|fmla|smull|smlal2)\s+v")
+MULTIPLY = re.compile(r"(sdot|smmla|fmla|smull2?|smlal2)\s+v")
 
 
 def output_of(command: Sequence[str], text: str) -> str:

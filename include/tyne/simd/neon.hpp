@@ -48,11 +48,7 @@ struct NeonHalves : NeonBase<Self> {
       high[v] = high_products(operands[v], weights[v]);
     }
     TYNE_UNROLL
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      asm volatile(TYNE_NEON("addp %0.8h, %0.8h, %1.8h", "vpadd.i16 %e0, %e0, %f0\n vpadd.i16 %f0, %e1, %f1")
-                   : "+&w"(low[v].data)
-                   : "w"(high[v].data));
-    }
+    for (std::size_t v = 0; v < Vectors; ++v) low[v] = join_pairs(low[v], high[v]);
     TYNE_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) add_pairs(sums[v], low[v]);
   }
@@ -132,6 +128,14 @@ struct NeonHalves : NeonBase<Self> {
     asm volatile(TYNE_NEON("smlal2 %0.8h, %1.16b, %2.16b", "vmlal.s8 %q0, %f1, %f2")
                  : "+w"(products)
                  : "w"(x.data), "w"(w.data));
+  }
+
+  TYNE_INLINE static int16x8_t join_pairs(int16x8_t low, int16x8_t high) {
+    int16x8_t pairs;
+    asm volatile(TYNE_NEON("addp %0.8h, %1.8h, %2.8h", "vpadd.i16 %e0, %e1, %f1\n vpadd.i16 %f0, %e2, %f2")
+                 : TYNE_NEON("=w", "=&w")(pairs)
+                 : "w"(low), "w"(high));
+    return pairs;
   }
 
   TYNE_INLINE static void add_pairs(Ints& sum, int16x8_t products) {

@@ -20,7 +20,9 @@ struct NeonDotBase : NeonBase<Self> {
   using Base::multiply_add_row;
 
   TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
-    return vdotq_s32(sum, Base::as_signed(weights), Base::as_signed(operands));
+    sum = vdotq_s32(sum, Base::as_signed(weights), Base::as_signed(operands));
+    Base::hold(sum.data);
+    return sum;
   }
 
   template <int Word, std::size_t Vectors>
