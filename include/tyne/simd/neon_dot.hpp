@@ -21,7 +21,10 @@ struct NeonDotBase : NeonBase<Self> {
 
   TYNE_INLINE static Ints multiply_add(Ints sum, Bytes operands, Bytes weights) {
     sum = vdotq_s32(sum, Base::as_signed(weights), Base::as_signed(operands));
+#ifdef __clang__
+    // GCC's own order does not spill, and suits in-order cores better.
     Base::hold(sum.data);
+#endif
     return sum;
   }
 
@@ -51,11 +54,12 @@ struct NeonDotBase : NeonBase<Self> {
 
   template <int Word, std::size_t Vectors>
   TYNE_INLINE static void multiply_add_row(Halves* sums, Bytes quad, const std::array<Bytes, Vectors>& weights) {
-    const Bytes word = vreinterpretq_u8_u32(vdupq_laneq_u32(vreinterpretq_u32_u8(quad), Word));
+    // From intrinsics, GCC repeats all the words first, and spills them.
+    uint8x16_t word;
+    asm volatile("dup %0.4s, %1.s[%2]" : "=w"(word) : "w"(quad.data), "n"(Word));
     TYNE_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      sums[v] = multiply_add(sums[v], word, weights[v]);
-      Base::hold(sums[v].data);
+      asm volatile("fmla %0.8h, %1.8h, %2.8h" : "+w"(sums[v].data) : "w"(weights[v].data), "w"(word));
     }
   }
 
