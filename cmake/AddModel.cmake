@@ -34,7 +34,7 @@ function(tyne_add_model target model)
   add_custom_target(${target}_model_${name} DEPENDS ${folder}/${name}.hpp)
   add_dependencies(${target} ${target}_model_${name})
   target_include_directories(${target} SYSTEM PUBLIC ${folder})
-  # Clang's own limit is enough to plan about 250 layers.
+  # Clang's own limit is enough to plan about 180 layers.
   target_compile_options(${target} PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=100000000>)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tyne::tyne)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES tyne::tyne)
