@@ -48,10 +48,6 @@ struct NeonDotBase : NeonBase<Self> {
     vst1_u8(to, vreinterpret_u8_f16(vcvt_f16_f32(floats)));
   }
 
-  TYNE_INLINE static Halves multiply_add(Halves sum, Bytes operands, Bytes weights) {
-    return {vfmaq_f16(sum.data, vreinterpretq_f16_u8(operands), vreinterpretq_f16_u8(weights))};
-  }
-
   template <int Word, std::size_t Vectors>
   TYNE_INLINE static void multiply_add_row(Halves* sums, Bytes quad, const std::array<Bytes, Vectors>& weights) {
     // From intrinsics, GCC repeats all the words first, and spills them.
